@@ -1,0 +1,54 @@
+/** JSON documents in named containers. A transaction never spans two partitions or two containers. */
+export interface Store {
+  container(name: string): Container;
+  close(): Promise<void>;
+}
+
+export interface Container {
+  /** Sees every commit that has returned, in any process. */
+  read<T>(partition: string, id: string, signal?: AbortSignal): Promise<Stored<T> | undefined>;
+
+  /**
+   * Writes all documents or none, and is on disk when it returns. Resolves to false when any of them lost a race.
+   *
+   * A commit whose reply was lost may have landed though it throws, or resolves to false after meeting its own first
+   * try. Callers read again and look.
+   */
+  commit(partition: string, writes: readonly Write[], signal?: AbortSignal): Promise<boolean>;
+
+  /** The documents of all partitions that have a key in the range, in that key's order. */
+  scan<T>(range: KeyRange, page: Page, signal?: AbortSignal): Promise<Scanned<T>[]>;
+
+  count(range: KeyRange, signal?: AbortSignal): Promise<number>;
+}
+
+export interface Stored<T> {
+  readonly value: T;
+  readonly etag: string;
+}
+
+export interface Scanned<T> extends Stored<T> {
+  readonly key: string;
+}
+
+export interface Write {
+  /** Any text of up to 200 characters, like a partition. */
+  readonly id: string;
+  readonly value: unknown;
+  /** The version to replace. Without it the document must be new. */
+  readonly etag?: string | undefined;
+  /** Printable ASCII sort keys, by index name. Nothing else in a document is indexed or can be searched. */
+  readonly keys?: Readonly<Record<string, string>> | undefined;
+}
+
+/** Both bounds are exclusive. */
+export interface KeyRange {
+  readonly index: string;
+  readonly above: string;
+  readonly below: string;
+}
+
+export interface Page {
+  readonly limit: number;
+  readonly descending?: boolean;
+}
