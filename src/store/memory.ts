@@ -1,0 +1,62 @@
+import { type CheckedWrite, checkAddress, checkCommit, checkPage } from './limits.ts';
+import type { Container, KeyRange, Page, Scanned, Store, Stored } from './store.ts';
+
+type Document = CheckedWrite & { readonly etag: string };
+
+/** A store for tests: no timers, no I/O, and nothing to clean up. */
+export function createMemoryStore(): Store {
+  const containers = new Map<string, Container>();
+  return {
+    container(name: string): Container {
+      const container = containers.get(name) ?? createContainer();
+      containers.set(name, container);
+      return container;
+    },
+    close: async () => {},
+  };
+}
+
+function createContainer(): Container {
+  const documents = new Map<string, Document>();
+  let version = 0;
+
+  const address = (partition: string, id: string): string => JSON.stringify([partition, id]);
+  const stored = <T>({ json, etag }: Document): Stored<T> => ({ value: JSON.parse(json), etag });
+
+  function within({ index, above, below }: KeyRange): { key: string; document: Document }[] {
+    return [...documents.values()].flatMap((document) => {
+      const key = document.keys[index];
+      return typeof key === 'string' && key > above && key < below ? [{ key, document }] : [];
+    });
+  }
+
+  return {
+    async read<T>(partition: string, id: string, signal?: AbortSignal): Promise<Stored<T> | undefined> {
+      signal?.throwIfAborted();
+      checkAddress(partition, id);
+      const document = documents.get(address(partition, id));
+      return document && stored<T>(document);
+    },
+
+    async commit(partition, writes, signal): Promise<boolean> {
+      signal?.throwIfAborted();
+      const checked = checkCommit(partition, writes);
+      if (checked.some(({ id, etag }) => documents.get(address(partition, id))?.etag !== etag)) return false;
+      for (const write of checked) documents.set(address(partition, write.id), { ...write, etag: String(++version) });
+      return true;
+    },
+
+    async scan<T>(range: KeyRange, page: Page, signal?: AbortSignal): Promise<Scanned<T>[]> {
+      signal?.throwIfAborted();
+      checkPage(page);
+      const found = within(range).sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key));
+      if (page.descending) found.reverse();
+      return found.slice(0, page.limit).map(({ key, document }) => ({ key, ...stored<T>(document) }));
+    },
+
+    async count(range, signal): Promise<number> {
+      signal?.throwIfAborted();
+      return within(range).length;
+    },
+  };
+}

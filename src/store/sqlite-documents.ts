@@ -1,0 +1,93 @@
+import type { Database, Statement } from '../sqlite/database.ts';
+import type { CheckedWrite } from './limits.ts';
+import type { KeyRange, Page, Scanned, Stored } from './store.ts';
+
+interface Head {
+  readonly number: number;
+  readonly version: number;
+  readonly keys: string;
+}
+
+interface Row {
+  readonly version: number;
+  readonly value: string;
+}
+
+const IN_RANGE = 'container = ? AND name = ? AND key > ? AND key < ?';
+
+function prepareStatements(database: Database) {
+  const scan = (order: 'ASC' | 'DESC'): Statement<Row & { key: string }> =>
+    database.prepare(`
+      SELECT key, version, value FROM document_keys JOIN documents ON number = document
+      WHERE ${IN_RANGE} ORDER BY key ${order} LIMIT ?`);
+  return {
+    read: database.prepare<Row>('SELECT version, value FROM documents WHERE address = ?'),
+    head: database.prepare<Head>('SELECT number, version, keys FROM documents WHERE address = ?'),
+    nextNumber: database.prepare<{ number: number }>('SELECT max(number) + 1 AS number FROM documents'),
+    insert: database.prepare('INSERT INTO documents (number, address, version, keys, value) VALUES (?, ?, 1, ?, ?)'),
+    update: database.prepare('UPDATE documents SET version = version + 1, keys = ?, value = ? WHERE number = ?'),
+    addKey: database.prepare('INSERT INTO document_keys (container, name, key, document) VALUES (?, ?, ?, ?)'),
+    dropKey: database.prepare('DELETE FROM document_keys WHERE (container, name, key, document) = (?, ?, ?, ?)'),
+    ascending: scan('ASC'),
+    descending: scan('DESC'),
+    count: database.prepare<{ count: number }>(`SELECT count(*) AS count FROM document_keys WHERE ${IN_RANGE}`),
+  };
+}
+
+/** The SQL behind the SQLite store. A document's ETag is the number of times it has been written. */
+export class DocumentTable {
+  readonly #sql: ReturnType<typeof prepareStatements>;
+
+  constructor(database: Database) {
+    this.#sql = prepareStatements(database);
+  }
+
+  read<T>(container: string, partition: string, id: string): Stored<T> | undefined {
+    const row = this.#sql.read.get(addressOf(container, partition, id));
+    return row && stored(row);
+  }
+
+  /** Call inside a transaction. Every ETag is compared before the first change, so a lost race needs no rollback. */
+  writeAll(container: string, partition: string, writes: readonly CheckedWrite[]): boolean {
+    const targets = writes.map((write) => {
+      const address = addressOf(container, partition, write.id);
+      return { write, address, head: this.#sql.head.get(address) };
+    });
+    if (targets.some(({ write, head }) => write.etag !== head?.version.toString())) return false;
+
+    for (const { write, address, head } of targets) {
+      const number = head?.number ?? this.#sql.nextNumber.get()?.number ?? 1;
+      const keys = JSON.stringify(write.keys);
+      if (head) this.#sql.update.run(keys, write.json, number);
+      else this.#sql.insert.run(number, address, keys, write.json);
+      this.#moveKeys(container, number, head ? JSON.parse(head.keys) : {}, write.keys);
+    }
+    return true;
+  }
+
+  scan<T>(container: string, { index, above, below }: KeyRange, { limit, descending }: Page): Scanned<T>[] {
+    const rows = this.#sql[descending ? 'descending' : 'ascending'].all(container, index, above, below, limit);
+    return rows.map((row) => ({ key: row.key, ...stored<T>(row) }));
+  }
+
+  count(container: string, { index, above, below }: KeyRange): number {
+    return this.#sql.count.get(container, index, above, below)?.count ?? 0;
+  }
+
+  #moveKeys(container: string, document: number, from: CheckedWrite['keys'], to: CheckedWrite['keys']): void {
+    for (const [name, key] of Object.entries(from)) {
+      if (to[name] !== key) this.#sql.dropKey.run(container, name, key, document);
+    }
+    for (const [name, key] of Object.entries(to)) {
+      if (from[name] !== key) this.#sql.addKey.run(container, name, key, document);
+    }
+  }
+}
+
+function addressOf(container: string, partition: string, id: string): string {
+  return JSON.stringify([container, partition, id]);
+}
+
+function stored<T>({ value, version }: Row): Stored<T> {
+  return { value: JSON.parse(value), etag: String(version) };
+}
