@@ -48,6 +48,7 @@ export function openSqliteBroker(file: string, { speed = 1, lockMs = 5 * 60_000 
   const inbox = (place: Place): Inbox => ({
     async receive({ max, waitMs, signal }): Promise<Delivery[]> {
       checkMax(max);
+      if (closing && !signal?.aborted) throw new Error('The broker is closed.');
       const deadline = performance.now() + waitMs;
       const stopped = (): boolean => Boolean(closing || signal?.aborted);
       while (!stopped()) {

@@ -1,0 +1,56 @@
+import { ErrorResponse } from '@azure/cosmos';
+import pRetry from 'p-retry';
+import pTimeout from 'p-timeout';
+
+/** One request gets a third of a call's time, so that a reply which never comes leaves room for another try. */
+export const REQUEST_TIMEOUT_MS = 10_000;
+const CALL_TIMEOUT_MS = 3 * REQUEST_TIMEOUT_MS;
+
+const BACKOFF = { retries: 4, minTimeout: 25, randomize: true };
+const TRANSIENT = new Set([408, 410, 429, 449, 500, 503]);
+
+/**
+ * Retries what the SDK doesn't, and gives up when the signal aborts, which the SDK doesn't notice while it backs off.
+ * `action` completes the sentence "Cosmos DB could not …".
+ */
+export async function callCosmos<T>(
+  action: string,
+  signal: AbortSignal | undefined,
+  request: (options: { abortSignal: AbortSignal }) => Promise<T>,
+): Promise<T> {
+  signal?.throwIfAborted();
+  const call = new AbortController();
+  const tries = pRetry(() => request({ abortSignal: call.signal }), {
+    ...BACKOFF,
+    signal: call.signal,
+    shouldRetry: ({ error }) => isTransient(error),
+  });
+  try {
+    return await pTimeout(tries, { milliseconds: CALL_TIMEOUT_MS, signal });
+  } catch (error) {
+    call.abort();
+    signal?.throwIfAborted();
+    // No cause: the SDK's errors hold the request with its authorization header, and pages of diagnostics.
+    throw new Error(`Cosmos DB could not ${action}: ${summarize(error as Error)}`);
+  }
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return error instanceof ErrorResponse && typeof error.code === 'number' ? error.code : undefined;
+}
+
+export function errorWithStatus(code: number, message: string): Error {
+  return Object.assign(new ErrorResponse(message), { code });
+}
+
+/** An error without a status is a lost reply, or comes from a batch, whose status the SDK throws away. */
+function isTransient(error: Error): boolean {
+  const status = statusOf(error);
+  return status === undefined || TRANSIENT.has(status);
+}
+
+function summarize(error: Error): string {
+  const [firstLine = ''] = error.message.split(/[\r\n]/);
+  const status = statusOf(error);
+  return `${firstLine.slice(0, 200)}${status ? ` (status ${status})` : ''}`;
+}

@@ -1,0 +1,58 @@
+import type { Container, OperationInput, RequestOptions } from '@azure/cosmos';
+import { errorWithStatus, statusOf } from './cosmos-calls.ts';
+import { escapeName, toDocument } from './cosmos-documents.ts';
+import type { CheckedWrite } from './limits.ts';
+
+/** The document to replace is missing, the one to create exists, or the ETag is stale. */
+const LOST_RACE = new Set<number | undefined>([404, 409, 412]);
+
+/** What a failed batch answers for each operation but the one at fault. */
+const FAILED_DEPENDENCY = 424;
+
+/** One try. Resolves to false on a lost race. */
+export async function commitToCosmos(
+  container: Container,
+  partition: string,
+  writes: readonly CheckedWrite[],
+  options: RequestOptions,
+): Promise<boolean> {
+  const [first, second] = writes;
+  try {
+    if (second) await writeBatch(container, partition, writes, options);
+    else if (first) await writeOne(container, partition, first, options);
+    return true;
+  } catch (error) {
+    if (LOST_RACE.has(statusOf(error))) return false;
+    throw error;
+  }
+}
+
+function writeOne(
+  container: Container,
+  partition: string,
+  write: CheckedWrite,
+  options: RequestOptions,
+): Promise<unknown> {
+  const document = toDocument(partition, write);
+  if (write.etag === undefined) return container.items.create(document, options);
+  const accessCondition = { type: 'IfMatch', condition: write.etag };
+  return container.item(document.id, document.partition).replace(document, { ...options, accessCondition });
+}
+
+async function writeBatch(
+  container: Container,
+  partition: string,
+  writes: readonly CheckedWrite[],
+  options: RequestOptions,
+): Promise<void> {
+  const operations = writes.map((write): OperationInput => {
+    const resourceBody = toDocument(partition, write);
+    if (write.etag === undefined) return { operationType: 'Create', resourceBody };
+    return { operationType: 'Replace', id: resourceBody.id, ifMatch: write.etag, resourceBody };
+  });
+  const { result = [] } = await container.items.batch(operations, escapeName(partition), options);
+  const statuses = result.map(({ statusCode }) => statusCode);
+  if (statuses.filter((status) => status < 300).length === writes.length) return;
+  const fault = statuses.find((status) => status >= 300 && status !== FAILED_DEPENDENCY);
+  throw errorWithStatus(fault ?? FAILED_DEPENDENCY, 'the batch failed');
+}

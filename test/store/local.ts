@@ -1,0 +1,35 @@
+import { fork } from 'node:child_process';
+import { on, once } from 'node:events';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { beforeEach, onTestFinished } from 'vitest';
+
+/** Gives each test the path of a database whose folder doesn't exist yet. */
+export function useDatabaseFile(): { file: string } {
+  const local = { file: '' };
+  beforeEach(async () => {
+    const folder = await mkdtemp(join(tmpdir(), 'sagas-sqlite-'));
+    local.file = join(folder, 'data', 'sagas.db');
+    return () => rm(folder, { recursive: true, force: true });
+  });
+  return local;
+}
+
+/** Runs a script in another process, until it ends or the test does. */
+export function startProcess(script: URL, ...args: string[]) {
+  const child = fork(script, args, { execArgv: ['--import', 'tsx'] });
+  const messages = on(child, 'message');
+  const exited = once(child, 'exit');
+  async function kill() {
+    child.kill('SIGKILL');
+    await exited;
+  }
+  onTestFinished(kill);
+  return {
+    kill,
+    send: (message: string) => child.send(message),
+    nextMessage: async () => (await messages.next()).value[0],
+    exitCode: async () => (await exited)[0],
+  };
+}

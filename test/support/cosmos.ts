@@ -1,0 +1,98 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { createAccount, refuse } from './cosmos-account.ts';
+
+/** `metadata` is all that isn't about documents: look-ups and creation of containers, and query plans. */
+export type OperationKind = 'read' | 'create' | 'replace' | 'batch' | 'query' | 'metadata';
+
+export interface CosmosFault {
+  /** A status is answered before any effect. `lose-reply` cuts the connection after it, and `hang` never answers. */
+  readonly fault: 408 | 410 | 429 | 449 | 500 | 503 | 403 | 'lose-reply' | 'hang';
+  /** Default 1. */
+  readonly times?: number;
+  /** Default all containers. */
+  readonly container?: string;
+  /** Default all but `metadata`. */
+  readonly kinds?: readonly OperationKind[];
+}
+
+export interface CosmosStandIn {
+  readonly connectionString: string;
+  /** While down, every request gets 503. The data is kept. */
+  setDown(down: boolean): void;
+  /** Replaces the faults. Each request takes the first one that matches it and has times left. */
+  inject(...faults: CosmosFault[]): void;
+  /** The requests so far, failed ones too, by container and kind. */
+  counts(): Record<string, Partial<Record<OperationKind, number>>>;
+  resetCounts(): void;
+  close(): Promise<void>;
+}
+
+/** Cosmos DB in memory, for the real SDK, on a free loopback port. It checks no key. */
+export async function startCosmos(): Promise<CosmosStandIn> {
+  const answer = createAccount();
+  let isDown = false;
+  let faults: (CosmosFault & { left: number })[] = [];
+  let counts: ReturnType<CosmosStandIn['counts']> = {};
+
+  function count(container: string, kind: OperationKind): void {
+    counts[container] = { ...counts[container], [kind]: (counts[container]?.[kind] ?? 0) + 1 };
+  }
+
+  function takeFault(container: string, kind: OperationKind): CosmosFault['fault'] | undefined {
+    const match = faults.find(
+      (fault) =>
+        fault.left > 0 &&
+        (fault.container ?? container) === container &&
+        (fault.kinds?.includes(kind) ?? kind !== 'metadata'),
+    );
+    if (match) match.left -= 1;
+    return match?.fault;
+  }
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const container = request.url?.match(/\/colls\/([^/]+)/)?.[1] ?? '(account)';
+    const kind = kindOf(request);
+    count(container, kind);
+    const fault = isDown ? 503 : takeFault(container, kind);
+    if (fault === 'hang') return;
+    if (fault === 429) response.setHeader('x-ms-retry-after-ms', 5);
+    const body =
+      typeof fault === 'number'
+        ? refuse(response, fault, 'Injected fault\r\nActivityId: 0, and a page of diagnostics')
+        : await answer(request, response).catch((error: Error) => refuse(response, 500, error.message));
+    if (fault === 'lose-reply') response.destroy();
+    else response.setHeader('content-type', 'application/json').end(JSON.stringify(body));
+  }
+
+  // Idle connections stay open: closing one just as a busy client reuses it would be a fault that nobody asked for.
+  const server = createServer({ keepAliveTimeout: 0 }, serve).listen({ host: '127.0.0.1', port: 0, backlog: 4096 });
+  await once(server, 'listening');
+
+  return {
+    connectionString: `AccountEndpoint=http://127.0.0.1:${(server.address() as AddressInfo).port}/;AccountKey=c3RhbmQtaW4=;`,
+    setDown(down) {
+      isDown = down;
+    },
+    inject(...injected) {
+      faults = injected.map((fault) => ({ ...fault, left: fault.times ?? 1 }));
+    },
+    counts: () => structuredClone(counts),
+    resetCounts() {
+      counts = {};
+    },
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}
+
+function kindOf({ method, url = '', headers }: IncomingMessage): OperationKind {
+  if (!/\/colls\/[^/]+\/docs/.test(url) || headers['x-ms-cosmos-is-query-plan-request']) return 'metadata';
+  if (headers['x-ms-cosmos-is-batch-request']) return 'batch';
+  if (headers['x-ms-documentdb-isquery']) return 'query';
+  if (method === 'GET') return 'read';
+  return method === 'PUT' ? 'replace' : 'create';
+}
