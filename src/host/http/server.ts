@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import Router, { type HTTPMethod } from 'find-my-way';
+import { type Log, stackOf } from '../log.ts';
+import { Unsupported } from '../unsupported.ts';
+import { Problem, sendProblem } from './problem.ts';
+import { refuseOtherOrigins } from './same-origin.ts';
+
+export interface Exchange {
+  request: IncomingMessage;
+  response: ServerResponse;
+  params: Record<string, string | undefined>;
+  query: Record<string, string | undefined>;
+}
+
+export type Route = (exchange: Exchange) => Promise<void>;
+
+/** An HTTP server on loopback that refuses other origins and answers every failure with a problem document. */
+export class Server {
+  readonly #router = Router({
+    caseSensitive: false,
+    ignoreTrailingSlash: true,
+    maxParamLength: Number.POSITIVE_INFINITY,
+    querystringParser: (text) => Object.fromEntries(new URLSearchParams(text)),
+  });
+  // Clients drop an idle connection first, so none is ever reused just as the server closes it.
+  readonly #http = createServer({ keepAliveTimeout: 120_000 }, (request, response) => {
+    this.#dispatch(request, response).catch((error: unknown) => sendProblem(response, this.#problemOf(error)));
+  });
+  readonly #log: Log;
+  #isOpen = false;
+
+  constructor(log: Log) {
+    this.#log = log;
+  }
+
+  /** Takes the port and gives the base URL. Requests get 503 until `open()`. */
+  async listen(port: number): Promise<string> {
+    try {
+      await once(this.#http.listen(port, '127.0.0.1'), 'listening');
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
+      throw new Error(`Port ${port} is in use. Stop the program that holds it, or choose another port.`);
+    }
+    return `http://127.0.0.1:${(this.#http.address() as AddressInfo).port}`;
+  }
+
+  /** Of two routes with one method and pattern, the first answers. */
+  route(method: string, pattern: string, route: Route): void {
+    const verb = method.toUpperCase() as HTTPMethod;
+    if (!this.#router.hasRoute(verb, pattern)) this.#router.on(verb, pattern, () => {}, { route });
+  }
+
+  open(): void {
+    this.#isOpen = true;
+  }
+
+  async close(): Promise<void> {
+    const closed = new Promise((resolve) => this.#http.close(resolve));
+    this.#http.closeAllConnections();
+    await closed;
+  }
+
+  async #dispatch(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    refuseOtherOrigins(request.headers);
+    if (!this.#isOpen) throw new Problem(503, 'The host is starting.');
+    const { method = 'GET', url = '' } = request;
+    const [path = ''] = url.split('?', 1);
+    if (!isWellFormed(path)) throw new Problem(400, 'The URL is malformed: check its percent-encoding.');
+    const found = this.#router.find(method as HTTPMethod, url);
+    if (!found) throw new Problem(404, `No function answers ${method} ${path}.`);
+    const route: Route = found.store.route;
+    await route({ request, response, params: found.params, query: found.searchParams });
+  }
+
+  #problemOf(error: unknown): Problem {
+    if (error instanceof Problem) return error;
+    if (error instanceof Unsupported) return new Problem(501, error.message);
+    this.#log.error(stackOf(error));
+    return new Problem(500, "The request failed. The host's log has the cause.");
+  }
+}
+
+function isWellFormed(path: string): boolean {
+  try {
+    return decodeURIComponent(path).startsWith('/') && path.startsWith('/');
+  } catch {
+    return false;
+  }
+}

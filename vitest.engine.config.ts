@@ -1,0 +1,15 @@
+import { defineConfig } from 'vitest/config';
+
+// The suites that hold on both engines, here on Microsoft's Durable extension and Azurite.
+export default defineConfig({
+  test: {
+    include: ['test/conformance/**/*.test.ts', 'test/scenarios/**/*.test.ts'],
+    env: { TEST_ENGINE: 'real' },
+    globalSetup: 'test/engine/build-bridge.ts',
+    // Most of the time goes in waiting for timers and queues, which leaves room for a second file on two cores.
+    maxWorkers: 2,
+    maxConcurrency: 12,
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+  },
+});
