@@ -1,0 +1,47 @@
+import type { Message } from '../queue/queue.ts';
+import type { Store } from '../store/store.ts';
+import { OutcomeEvent } from './announce.ts';
+import type { Catalog } from './definition/catalog.ts';
+import { onSagaEvent } from './drivers/choreography.ts';
+import { readJson } from './messages.ts';
+import { eventQueueOf, LIBRARY_ACTIVITY, queues } from './names.ts';
+import { onAnswer } from './remote/answers.ts';
+import { onCommand, type Participant } from './remote/participant.ts';
+import { collectReport } from './reports/collect.ts';
+import type { Runtime } from './runtime.ts';
+
+/** Handles a message. It is completed when this resolves, so it is handled at least once. */
+export type Consumer = (runtime: Runtime, message: Message) => Promise<void>;
+
+export type OutcomeListener = (event: OutcomeEvent, context: { readonly store: Store }) => unknown;
+
+export interface Reactions {
+  /** By the queue that a saga publishes to. Each is called at least once for each saga that ends. */
+  readonly listeners?: Readonly<Record<string, OutcomeListener>>;
+  /** Remote participants that this app hosts itself, unless the setting SAGA_PARTICIPANTS_APART is on. */
+  readonly participants?: readonly Participant[];
+}
+
+/** The queues that these sagas' app listens on, with what it does for each. */
+export function consumersOf(catalog: Catalog, { listeners = {}, participants = [] }: Reactions): Map<string, Consumer> {
+  const consumers = new Map<string, Consumer>([
+    [queues.reports, collectReport],
+    // Also without a remote step: sagas that started with one may still be waiting for their answers.
+    [queues.replies, (runtime, { body }) => onAnswer(runtime, body)],
+  ]);
+  for (const { plan } of catalog.sagas.filter(({ plan }) => plan.choreographed)) {
+    for (const activity of [LIBRARY_ACTIVITY, ...plan.steps.flatMap(({ service }) => service ?? [])]) {
+      consumers.set(eventQueueOf(activity), (runtime, { body }) => onSagaEvent(runtime, body));
+    }
+  }
+  const add = (queue: string, consumer: Consumer): void => {
+    if (consumers.has(queue)) throw new Error(`The queue "${queue}" has two consumers. Give each a queue of its own.`);
+    consumers.set(queue, consumer);
+  };
+  for (const [queue, listener] of Object.entries(listeners)) {
+    add(queue, async ({ store }, { body }) => void (await listener(readJson(OutcomeEvent, body), { store })));
+  }
+  for (const participant of participants)
+    add(participant.queue, (runtime, { body }) => onCommand(runtime, participant, body));
+  return consumers;
+}

@@ -1,0 +1,61 @@
+import { containers } from '../names.ts';
+import { Problem } from '../problem.ts';
+import type { SagaDefinition, StepCode } from './definition.ts';
+import type { Service } from './service.ts';
+
+/** The sagas that are deployed now. Like routes and function names, theirs ignore letter case. */
+export class Catalog {
+  readonly #sagas = new Map<string, SagaDefinition>();
+  readonly #services = new Map<string, Service>();
+
+  constructor(sagas: readonly SagaDefinition[]) {
+    for (const saga of sagas) {
+      const { name, steps } = saga.plan;
+      if (steps.length === 0) throw new Error(`The saga "${name}" has no steps.`);
+      if (this.find(name)) throw new Error(`Two sagas are called "${name}".`);
+      this.#sagas.set(name.toLowerCase(), saga);
+      for (const { service } of saga.code.values()) if (service) this.#add(service);
+    }
+  }
+
+  get sagas(): SagaDefinition[] {
+    return [...this.#sagas.values()];
+  }
+
+  get services(): Service[] {
+    return [...this.#services.values()];
+  }
+
+  get commandQueues(): string[] {
+    return this.sagas.flatMap(({ plan }) => plan.steps.flatMap(({ queue }) => queue ?? []));
+  }
+
+  find(name: string): SagaDefinition | undefined {
+    return this.#sagas.get(name.toLowerCase());
+  }
+
+  get(name: string): SagaDefinition {
+    const saga = this.find(name);
+    if (saga) return saga;
+    const known = this.sagas.map(({ plan }) => plan.name).join(', ');
+    throw new Problem('not-found', `There is no saga called "${name}". There are: ${known}.`);
+  }
+
+  codeOf(sagaName: string, step: string): StepCode | undefined {
+    return this.find(sagaName)?.code.get(step);
+  }
+
+  #add(service: Service): void {
+    const key = service.name.toLowerCase();
+    if (key.startsWith('saga'))
+      throw new Error(`The service "${service.name}" can't begin with "Saga": the library's functions do.`);
+    const known = this.#services.get(key) ?? service;
+    if (known.name !== service.name || known.container !== service.container) {
+      throw new Error(`Two services are called "${service.name}". Function names ignore letter case.`);
+    }
+    if (service.container === containers.sagas || service.container === containers.reports) {
+      throw new Error(`The container "${service.container}" is the library's own: give ${service.name} another.`);
+    }
+    this.#services.set(key, service);
+  }
+}

@@ -1,0 +1,58 @@
+import type { Store } from '../../store/store.ts';
+import type { AsJson } from '../json.ts';
+import type { Cause } from '../progress/saga.ts';
+import type { Transaction } from '../steps/transaction.ts';
+import type { Refusal } from './refusal.ts';
+
+export type Awaitable<T> = T | Promise<T>;
+
+/** What a run gave back, without its refusals and as later steps see it. */
+export type ResultOf<Returned> = AsJson<Exclude<Awaited<Returned>, Refusal>>;
+
+interface CallContext<Input, Results> {
+  readonly sagaId: string;
+  readonly input: Input;
+  /** The results of the steps before this one, by name. */
+  readonly results: Readonly<Results>;
+  /** Counts from 1. */
+  readonly attempt: number;
+  /** The same on every attempt of this run, or of this compensation. Give it to outside APIs. */
+  readonly idempotencyKey: string;
+  /** Aborts when the attempt's time is up. Pass it on, so that a late call stops early. */
+  readonly signal: AbortSignal;
+  /** For asking other services. A step's own changes go through `transact`. */
+  readonly store: Store;
+}
+
+export interface StepContext<Input = unknown, Results = unknown> extends CallContext<Input, Results> {
+  /**
+   * Changes one partition of the service's container, once, however often the step is called. A repeat returns the
+   * first answer without calling `change`, and a call that comes after the step's compensation is refused.
+   *
+   * `change` is called again when it loses a race, so it must have no effect but its writes. A refusal discards them.
+   */
+  readonly transact: <Returned>(
+    partition: string,
+    change: (transaction: Transaction) => Returned,
+  ) => Promise<ResultOf<Returned> | Extract<Awaited<Returned>, Refusal> | Refusal>;
+}
+
+export interface CompensationContext<Input = unknown, Results = unknown, Result = unknown>
+  extends CallContext<Input, Results> {
+  /** Why the saga turned back. */
+  readonly cause: Cause;
+  /** What the run returned. Undefined where the step ended unknown: it may or may not have happened. */
+  readonly result: Result | undefined;
+  /** The key that the run gave to outside APIs, to find what it did when there is no result. */
+  readonly runIdempotencyKey: string;
+  /**
+   * Undoes, once, what the run did in this partition. Where it did nothing, `change` isn't called and the run is
+   * barred from now on. Call it for every partition that the run could have touched.
+   *
+   * `recorded` is what the run's own `change` returned here, which is known even where the step ended unknown.
+   */
+  readonly transact: <Recorded = Result>(
+    partition: string,
+    change: (transaction: Transaction, recorded: Recorded) => unknown,
+  ) => Promise<Refusal | undefined>;
+}

@@ -1,0 +1,84 @@
+import ms from 'ms';
+import { z } from 'zod';
+import { limits } from '../limits.ts';
+import { invalid } from '../problem.ts';
+
+export type Duration = `${number}${'ms' | 's' | 'm' | 'h' | 'd'}`;
+
+/** Fields left out come from the saga's policy, then from the defaults: first a run's, then a compensation's. */
+export interface RetryPolicy {
+  /** The first one included. Default 5, or 10. */
+  readonly attempts?: number;
+  /** The wait after the first failure. Default 1s, or 2s. Durable Functions doesn't wait for less than a second. */
+  readonly firstDelay?: Duration;
+  /** Each wait is this many times the one before, less up to a quarter at random. Default 2. */
+  readonly backoff?: number;
+  /** Default 30s, or 1m. */
+  readonly maxDelay?: Duration;
+  /** For each attempt; at most 4m. Default 30s. Time spent losing races in `transact` doesn't count. */
+  readonly timeout?: Duration;
+}
+
+export interface RetryOptions {
+  readonly retry?: RetryPolicy;
+  readonly compensationRetry?: RetryPolicy;
+}
+
+export const Name = z
+  .string()
+  .regex(/^[A-Za-z][A-Za-z0-9_-]{0,47}$/, 'must be a letter, then up to 47 letters, digits, "-" or "_"');
+
+/** Of a queue or a container. Service Bus ignores letter case, so only one is allowed. */
+export const ResourceName = z
+  .string()
+  .regex(/^[a-z][a-z0-9-]{0,62}$/, 'must be a small letter, then up to 62 small letters, digits or "-"');
+
+export const Milliseconds = z
+  .templateLiteral([z.number(), z.enum(['ms', 's', 'm', 'h', 'd'])], 'must be a duration such as "30s"')
+  .transform((duration) => ms(duration))
+  .pipe(z.number().positive('must be longer than nothing').max(ms('3650d'), 'must be under ten years'));
+
+const PolicyOptions = z
+  .strictObject({
+    attempts: z.int().min(1).max(limits.attempts),
+    firstDelay: Milliseconds,
+    backoff: z.number().min(1),
+    maxDelay: Milliseconds,
+    timeout: Milliseconds.pipe(z.number().max(limits.attemptMs, 'must be at most 4m: wait for an event instead')),
+  })
+  .partial()
+  .refine(({ firstDelay = 0, maxDelay = Infinity }) => firstDelay <= maxDelay, 'firstDelay is longer than maxDelay');
+
+const retries = { retry: PolicyOptions.optional(), compensationRetry: PolicyOptions.optional() };
+const Handler = z.custom<(context: never) => unknown>((value) => typeof value === 'function', 'must be a function');
+const Schema = z.custom((value) => '~standard' in Object(value), 'must be a Standard Schema, such as one from zod');
+const everyStep = { formerly: z.array(Name).default([]) };
+const everyCall = { ...everyStep, ...retries, holds: z.boolean().default(true) };
+
+export const SagaSettings = z.strictObject({
+  ...retries,
+  input: Schema,
+  deadline: Milliseconds.optional(),
+  grouped: z.boolean().optional(),
+  choreographed: z.boolean().optional(),
+  publishTo: ResourceName.optional(),
+});
+
+export const CallSettings = z.strictObject({ ...everyCall, run: Handler, compensate: Handler.optional() });
+
+export const RemoteSettings = z.strictObject({
+  ...everyCall,
+  queue: ResourceName,
+  compensate: z.boolean(),
+  result: Schema.optional(),
+  answerWithin: Milliseconds.prefault('1d'),
+});
+
+export const WaitSettings = z.strictObject({ ...everyStep, event: Schema, timeout: Milliseconds });
+
+/** Definitions are checked as they are written, so a bad one stops the app at start-up. */
+export function checked<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  throw new Error(invalid(what, result.error.issues).message);
+}

@@ -1,0 +1,54 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import { asJson, Unstorable } from './json.ts';
+import { clip } from './text.ts';
+
+export type ProblemKind =
+  'invalid' | 'unauthenticated' | 'forbidden' | 'not-found' | 'conflict' | 'too-large' | 'key-reused' | 'unavailable';
+
+export interface FieldError {
+  readonly field: string;
+  readonly message: string;
+}
+
+/** A request that can't be met, in words meant for whoever made it. */
+export class Problem extends Error {
+  readonly kind: ProblemKind;
+  readonly errors: readonly FieldError[] | undefined;
+
+  constructor(kind: ProblemKind, message: string, errors?: readonly FieldError[]) {
+    super(clip(message));
+    this.kind = kind;
+    this.errors = errors;
+  }
+}
+
+const MAX_LISTED = 20;
+
+export async function validate<T>(schema: StandardSchemaV1<unknown, T>, value: unknown, what: string): Promise<T> {
+  const result = await schema['~standard'].validate(value);
+  if (result.issues) throw invalid(what, result.issues);
+  return result.value;
+}
+
+/** Validates a value that will be stored. Its depth is checked first, so that no schema has to descend into it. */
+export async function acceptJson(
+  schema: StandardSchemaV1,
+  value: unknown,
+  what: string,
+  maxBytes: number,
+): Promise<unknown> {
+  try {
+    return asJson(await validate(schema, asJson(value, what, maxBytes), what), what, maxBytes);
+  } catch (error) {
+    throw error instanceof Unstorable ? new Problem('invalid', error.message) : error;
+  }
+}
+
+export function invalid(what: string, issues: readonly StandardSchemaV1.Issue[]): Problem {
+  const errors = issues.slice(0, MAX_LISTED).map(({ path = [], message }) => ({
+    field: clip(path.map((part) => String(typeof part === 'object' ? part.key : part)).join('.'), 200),
+    message: clip(message, 300),
+  }));
+  const causes = errors.map(({ field, message }) => (field ? `${field}: ${message}` : message));
+  return new Problem('invalid', `${what} is not valid. ${causes.join('; ')}`, errors);
+}

@@ -1,0 +1,113 @@
+import { type Action, kindOf, pivotOf } from '../definition/plan.ts';
+import { byteSize } from '../json.ts';
+import { limits } from '../limits.ts';
+import { clip } from '../text.ts';
+import {
+  type Cause,
+  type ReportState,
+  type Saga,
+  type SagaStep,
+  type StepError,
+  type StepProgress,
+  stepsOf,
+  type TimelineEntry,
+} from './saga.ts';
+
+export function note({ timeline }: Saga, entry: TimelineEntry): void {
+  // A long story keeps its beginning and its end.
+  if (timeline.length >= limits.timelineEntries) timeline.splice(limits.timelineEntries / 4, 1);
+  timeline.push({ ...entry, detail: entry.detail && clip(entry.detail, 200) });
+}
+
+/** Begins the first stage that isn't done. */
+export function advance(saga: Saga, at: number): void {
+  const steps = stepsOf(saga);
+  const stage = steps.find(({ progress }) => progress.run !== 'done')?.planned.stage;
+  for (const step of saga.cause ? [] : steps) {
+    const { planned, progress } = step;
+    if (planned.stage !== stage || progress.run !== 'pending') continue;
+    begin(step, at);
+    if (progress.early) receive(saga, step, progress.early.event, at);
+  }
+}
+
+export function begin({ planned, progress }: SagaStep, at: number): void {
+  progress.run = 'running';
+  if (kindOf(planned) === 'event') startWaiting(progress, at + (planned.wait ?? 0));
+}
+
+/** Completes a step that waits for an outside event. */
+export function receive(saga: Saga, step: SagaStep, event: unknown, at: number): void {
+  delete step.progress.early;
+  step.progress.attempts.run++;
+  stopWaiting(step.progress);
+  succeed(saga, step, event, at);
+}
+
+export function succeed(saga: Saga, { planned, progress }: SagaStep, result: unknown, at: number): void {
+  Object.assign(progress, { run: 'done', result });
+  saga.resultBytes += byteSize(result);
+  delete progress.error;
+  if (progress.report?.state === 'retrying') moveReport(progress, 'resolved');
+  note(saga, { at, event: 'done', step: planned.name, attempt: progress.attempts.run });
+  advance(saga, at);
+}
+
+export function turnBack(saga: Saga, cause: Cause, at: number): void {
+  if (saga.cause) return;
+  saga.cause = cause;
+  note(saga, { at, event: 'turned-back', step: cause.step, detail: cause.message });
+  for (const progress of saga.steps) if (progress.report?.state !== 'settled') moveReport(progress, 'resolved');
+}
+
+/** Stops running the current steps. One of them may be in flight this very moment, so they count as unknown. */
+export function cutShort(saga: Saga): void {
+  for (const { planned, progress } of stepsOf(saga)) {
+    if (progress.run !== 'running') continue;
+    if (kindOf(planned) === 'event') progress.run = 'pending';
+    else Object.assign(progress, { run: 'unknown', mayHaveActed: true });
+    stopWaiting(progress);
+  }
+}
+
+/** Marks the steps that one grouped activity could reach from here: up to the pivot, or the next step that waits. */
+export function beginGroup(saga: Saga): void {
+  for (const { planned, progress } of stepsOf(saga).slice(0, pivotOf(saga.plan))) {
+    if (progress.run === 'done') continue;
+    if (kindOf(planned) !== 'call') return;
+    // A mark that is still there is from a group that crashed, and that may have got further than this one will.
+    if (progress.inGroup) progress.mayHaveActed = true;
+    progress.inGroup = true;
+  }
+}
+
+export function endGroup({ steps }: Saga): boolean {
+  const marked = steps.filter(({ inGroup }) => inGroup);
+  for (const progress of marked) delete progress.inGroup;
+  return marked.length > 0;
+}
+
+/** Hands a step to a person. A step has one report, however often it is opened. */
+export function owe(saga: Saga, { planned, progress }: SagaStep, action: Action, error: StepError, at: number): void {
+  const earlier = progress.report ?? { round: 0, openedAt: at, decisions: [], version: 0, filed: 0 };
+  progress.report = { ...earlier, state: 'open', action, error, halts: undefined };
+  progress.report.round++;
+  progress.report.version++;
+  stopWaiting(progress);
+  note(saga, { at, event: 'owed', step: planned.name, detail: error.message });
+}
+
+export function moveReport({ report }: StepProgress, state: ReportState): void {
+  if (!report || report.state === state) return;
+  report.state = state;
+  report.version++;
+}
+
+export function startWaiting(progress: StepProgress, until: number): void {
+  Object.assign(progress, { awaiting: true, dueAt: until });
+}
+
+export function stopWaiting(progress: StepProgress): void {
+  delete progress.awaiting;
+  delete progress.dueAt;
+}
