@@ -1,0 +1,18 @@
+import { consume } from '../saga/pump.ts';
+import { onCommand, type Participant } from '../saga/remote/participant.ts';
+import { closeBackends, openBackends } from './backends.ts';
+import { readSettings } from './settings.ts';
+
+/**
+ * Takes a remote step's commands in a plain Node process, with the same settings as a function app. Resolves once
+ * `stop` has aborted and the commands in hand are answered.
+ */
+export async function serveParticipant(
+  participant: Participant,
+  stop: AbortSignal = new AbortController().signal,
+): Promise<void> {
+  const runtime = { ...(await openBackends(readSettings())), log: console };
+  const queue = runtime.broker.queue(participant.queue);
+  await consume(queue, ({ body }) => onCommand(runtime, participant, body), { log: console, stop });
+  await closeBackends(runtime);
+}

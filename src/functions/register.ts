@@ -1,0 +1,89 @@
+import { app } from '@azure/functions';
+import { answer } from '../http/answer.ts';
+import { apiRoutes } from '../http/api.ts';
+import type { Route } from '../http/route.ts';
+import { consumersOf, type Reactions } from '../saga/consumers.ts';
+import { Catalog } from '../saga/definition/catalog.ts';
+import type { SagaDefinition } from '../saga/definition/definition.ts';
+import { takeTurn } from '../saga/drivers/turn.ts';
+import { replaceFaults } from '../saga/faults.ts';
+import { LIBRARY_ACTIVITY } from '../saga/names.ts';
+import { type Resources, resourcesOf } from '../saga/resources.ts';
+import { messageOf } from '../saga/text.ts';
+import type { Store } from '../store/store.ts';
+import { type Backends, closeBackends, openBackends } from './backends.ts';
+import { clientInput, orchestrationsOf, registerActivity, registerOrchestrator } from './durable.ts';
+import { readSettings, type Settings, usesServiceBus } from './settings.ts';
+import { type RuntimeFor, registerServiceBusTriggers, registerSweep } from './triggers.ts';
+
+export interface SagaApp extends Reactions {
+  readonly sagas: readonly SagaDefinition[];
+  /** The app's own routes, served and documented beside the library's. */
+  readonly routes?: readonly Route[];
+  /** Fills the store of a local run at start-up. It isn't called in Azure. */
+  readonly seed?: (store: Store) => Promise<unknown>;
+}
+
+/**
+ * Registers the orchestrator, an activity for each service, the HTTP API, the queue triggers and the sweep. Call it
+ * once, from the function app's entry point. Returns what the app needs to exist in Azure.
+ */
+export function registerSagas(sagaApp: SagaApp): Resources {
+  const settings = readSettings();
+  const catalog = new Catalog(sagaApp.sagas);
+  const consumers = consumersOf(catalog, settings.SAGA_PARTICIPANTS_APART ? { ...sagaApp, participants: [] } : sagaApp);
+
+  // Opened by the first function that runs, and again by the next if that failed.
+  let opened: Promise<Backends> | undefined;
+  const runtimeFor: RuntimeFor = async (context) => {
+    opened ??= open(settings, sagaApp).catch((error) => {
+      opened = undefined;
+      throw error;
+    });
+    return {
+      ...(await opened),
+      catalog,
+      log: context,
+      orchestrations: orchestrationsOf(context),
+      now: Date.now,
+      patienceMs: settings.SAGA_SWEEP_PATIENCE,
+      retentionMs: settings.SAGA_HISTORY_RETENTION,
+    };
+  };
+
+  registerOrchestrator();
+  for (const name of [LIBRARY_ACTIVITY, ...catalog.services.map((service) => service.name)]) {
+    registerActivity(name, async (task, context) => takeTurn(await runtimeFor(context), task));
+  }
+
+  const signIn = { vouched: settings.WEBSITE_AUTH_ENABLED, role: settings.SAGA_OPERATOR_ROLE };
+  for (const route of apiRoutes(catalog, { faults: settings.SAGA_FAULTS, own: sagaApp.routes ?? [] })) {
+    app.http(route.name, {
+      route: route.path,
+      methods: [route.method],
+      authLevel: route.access === 'anyone' ? 'anonymous' : 'function',
+      extraInputs: [clientInput()],
+      handler: (request, context) =>
+        answer(route, request, { signIn, log: context, runtime: () => runtimeFor(context) }),
+    });
+  }
+
+  if (usesServiceBus(settings)) registerServiceBusTriggers(consumers, runtimeFor);
+  const stopPolling = registerSweep(consumers, runtimeFor, { poll: !usesServiceBus(settings) });
+  app.hook.appTerminate(async () => {
+    await stopPolling();
+    await opened?.then(closeBackends);
+  });
+  return resourcesOf(catalog, consumersOf(catalog, sagaApp).keys());
+}
+
+async function open(settings: Settings, { seed }: SagaApp): Promise<Backends> {
+  const backends = await openBackends(settings);
+  const { store } = backends;
+  if (settings.inAzure) return backends;
+  // A store that is down must not keep the app from showing the reports on the queue.
+  await Promise.all([seed?.(store), settings.SAGA_FAULTS && replaceFaults(store, [])]).catch((error) =>
+    console.warn(`The store could not be prepared: ${messageOf(error)}`),
+  );
+  return backends;
+}

@@ -1,0 +1,68 @@
+import { setMaxListeners } from 'node:events';
+import { app, type InvocationContext, trigger } from '@azure/functions';
+import type { Consumer } from '../saga/consumers.ts';
+import { consume } from '../saga/pump.ts';
+import type { Runtime } from '../saga/runtime.ts';
+import { sweep } from '../saga/sweep/sweep.ts';
+import { clientInput } from './durable.ts';
+import { SERVICE_BUS_CONNECTION } from './settings.ts';
+
+export type RuntimeFor = (context: InvocationContext) => Promise<Runtime>;
+
+export function registerServiceBusTriggers(consumers: ReadonlyMap<string, Consumer>, runtimeFor: RuntimeFor): void {
+  for (const [queueName, consumer] of consumers) {
+    app.generic(`SagaQueue-${queueName}`, {
+      // As bytes: given text, the worker would parse it, and a message must be kept just as it came.
+      trigger: trigger.generic({
+        type: 'serviceBusTrigger',
+        connection: SERVICE_BUS_CONNECTION,
+        queueName,
+        dataType: 'binary',
+      }),
+      extraInputs: [clientInput()],
+      handler: async (bytes: Uint8Array | undefined, context: InvocationContext) => {
+        const id = String(context.triggerMetadata?.messageId ?? '');
+        await consumer(await runtimeFor(context), { id, body: new TextDecoder().decode(bytes) });
+      },
+    });
+  }
+}
+
+/**
+ * Local queues have no trigger, so with `poll` the first sweep starts to consume them. It takes a function to do that,
+ * because only an invocation is given the engine's client. Returns the way to stop.
+ */
+export function registerSweep(
+  consumers: ReadonlyMap<string, Consumer>,
+  runtimeFor: RuntimeFor,
+  { poll }: { readonly poll: boolean },
+): () => Promise<unknown> {
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  let polling: Promise<unknown> | undefined;
+  const startPolling = (runtime: Runtime): Promise<unknown> =>
+    Promise.all(
+      [...consumers].map(([name, consumer]) =>
+        consume(runtime.broker.queue(name), (message) => consumer(runtime, message), {
+          log: runtime.log,
+          stop: stopping.signal,
+        }),
+      ),
+    );
+
+  app.timer('SagaSweep', {
+    schedule: '*/10 * * * * *',
+    runOnStartup: poll,
+    useMonitor: false,
+    extraInputs: [clientInput()],
+    handler: async (_timer, context) => {
+      const runtime = await runtimeFor(context);
+      if (poll) polling ??= startPolling({ ...runtime, log: console });
+      await sweep(runtime, consumers);
+    },
+  });
+  return async () => {
+    stopping.abort();
+    await polling;
+  };
+}

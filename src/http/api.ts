@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import type { Catalog } from '../saga/definition/catalog.ts';
+import { outlineOf } from '../saga/status.ts';
+import { jsonSchemaOf, openApiOf } from './openapi.ts';
+import { defineRoute, type Route } from './route.ts';
+import { consoleRoutes } from './routes/console.ts';
+import { faultRoutes } from './routes/faults.ts';
+import { reportRoutes } from './routes/reports.ts';
+import { sagaRoutes } from './routes/sagas.ts';
+import { Overview } from './schemas.ts';
+
+const health = defineRoute({
+  name: 'SagaHealth',
+  summary: 'Answers once the app serves.',
+  method: 'GET',
+  path: 'health',
+  access: 'anyone',
+  answer: z.object({ status: z.literal('ok') }),
+  handle: async () => ({ body: { status: 'ok' as const } }),
+});
+
+export function apiRoutes(catalog: Catalog, { faults, own }: { faults: boolean; own: readonly Route[] }): Route[] {
+  const overview = defineRoute({
+    name: 'SagaOverview',
+    summary: 'The deployed sagas and their steps.',
+    method: 'GET',
+    path: 'overview',
+    access: 'operator',
+    answer: Overview,
+    async handle({ signedIn }) {
+      const sagas = catalog.sagas.map(({ plan, input }) => ({
+        name: plan.name,
+        steps: outlineOf(plan),
+        example: [jsonSchemaOf(input).examples].flat()[0],
+      }));
+      return { body: { sagas, faults, signedIn } };
+    },
+  });
+  const documented = [
+    health,
+    ...sagaRoutes,
+    ...reportRoutes,
+    overview,
+    ...(faults ? faultRoutes(catalog) : []),
+    ...own,
+  ];
+  const openApi = defineRoute({
+    name: 'SagaOpenApi',
+    summary: 'The OpenAPI document.',
+    method: 'GET',
+    path: 'openapi.json',
+    access: 'key',
+    answer: z.unknown(),
+    handle: async ({ path }) => ({ body: openApiOf(documented, catalog, path.replace(/\/[^/]*$/, '') || '/') }),
+  });
+  return [...documented, openApi, ...consoleRoutes];
+}

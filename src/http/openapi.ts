@@ -1,0 +1,75 @@
+import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
+import { z } from 'zod';
+import type { Catalog } from '../saga/definition/catalog.ts';
+import type { Route } from './route.ts';
+import { startRoute } from './routes/sagas.ts';
+import { ProblemBody } from './schemas.ts';
+
+type JsonSchema = Record<string, unknown>;
+
+export function openApiOf(routes: readonly Route[], catalog: Catalog, serverUrl: string): object {
+  const paths: Record<string, Record<string, object>> = {};
+  const add = (route: Route, body = route.body && jsonSchemaOf(route.body)): void => {
+    paths[`/${route.path}`] = { ...paths[`/${route.path}`], [route.method.toLowerCase()]: operationOf(route, body) };
+  };
+  for (const route of routes) add(route);
+  // Each saga's start is listed by itself too, so that its input has a schema.
+  for (const { plan, input } of catalog.sagas) {
+    const start = {
+      name: `${startRoute.name}-${plan.name}`,
+      summary: `Start the saga ${plan.name}.`,
+      path: `sagas/${plan.name}`,
+    };
+    add({ ...startRoute, ...start, params: undefined }, jsonSchemaOf(input));
+  }
+  return {
+    openapi: '3.1.0',
+    info: { title: 'durable-sagas', version: '1' },
+    servers: [{ url: serverUrl }],
+    paths,
+    components: { securitySchemes: { functionKey: { type: 'apiKey', in: 'header', name: 'x-functions-key' } } },
+  };
+}
+
+/** A validator that can't describe itself, or can't describe this schema, is shown as taking anything. */
+export function jsonSchemaOf(schema: StandardSchemaV1): JsonSchema {
+  const { jsonSchema } = schema['~standard'] as Partial<StandardJSONSchemaV1.Props>;
+  try {
+    const { $schema: _, ...described } = jsonSchema?.input({ target: 'draft-2020-12' }) ?? {};
+    return described;
+  } catch {
+    return {};
+  }
+}
+
+function operationOf(route: Route, body: JsonSchema | undefined): object {
+  const content = (type: string, schema: z.ZodType): object => {
+    const { $schema: _, ...described } = z.toJSONSchema(schema, { unrepresentable: 'any' });
+    return { [type]: { schema: described } };
+  };
+  const success = { description: 'Success.', content: content('application/json', route.answer) };
+  return {
+    operationId: route.name,
+    summary: route.summary,
+    security: route.access === 'anyone' ? [] : [{ functionKey: [] }],
+    parameters: [
+      ...parametersOf('path', route.params),
+      ...parametersOf('query', route.query),
+      ...parametersOf('header', route.headers),
+    ],
+    requestBody: body && { content: { 'application/json': { schema: body } } },
+    responses: {
+      ...Object.fromEntries((route.statuses ?? [200]).map((status) => [status, success])),
+      default: { description: 'What went wrong.', content: content('application/problem+json', ProblemBody) },
+    },
+  };
+}
+
+function parametersOf(place: 'path' | 'query' | 'header', schema: z.ZodObject | undefined): object[] {
+  return Object.entries(schema?.shape ?? {}).map(([name, field]) => ({
+    name,
+    in: place,
+    required: place === 'path',
+    schema: jsonSchemaOf(field),
+  }));
+}

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { Name } from '../../saga/definition/options.ts';
+import { listSagas } from '../../saga/documents.ts';
+import { cancelSaga, deliverEvent, isAtRest, readSaga } from '../../saga/requests.ts';
+import { startSaga } from '../../saga/start.ts';
+import { SagaStatus, statusOf, summaryOf } from '../../saga/status.ts';
+import { defineRoute, type Route } from '../route.ts';
+import { Id, Paging, Prefer, SagaList, waitMsOf } from '../schemas.ts';
+
+const OneSaga = z.object({ name: z.string(), id: Id });
+
+export const startRoute = defineRoute({
+  name: 'SagaStart',
+  summary: 'Start a saga. The body is its input.',
+  method: 'POST',
+  path: 'sagas/{name}',
+  access: 'key',
+  params: z.object({ name: z.string() }),
+  headers: Prefer.extend({
+    // The header's standard puts the key in quotes, and most callers don't.
+    'idempotency-key': z
+      .preprocess((key) => String(key).replace(/^"(.*)"$/, '$1'), Id)
+      .optional()
+      .describe("Becomes the saga's id. The same key and input give the same saga."),
+  }),
+  body: z.unknown(),
+  answer: SagaStatus,
+  statuses: [200, 202],
+  async handle({ runtime, params: { name }, headers, body, path }) {
+    const started = await startSaga(runtime, name, body, headers['idempotency-key']);
+    const waitMs = waitMsOf(headers);
+    // The saga is accepted, so a failure to wait for it must not look like a failure to start it.
+    const saga = waitMs > 0 ? await readSaga(runtime, name, started.id, waitMs).catch(() => started) : started;
+    const status = waitMs > 0 && isAtRest(saga) ? 200 : 202;
+    return { status, headers: { location: `${path}/${saga.id}` }, body: statusOf(saga) };
+  },
+});
+
+export const sagaRoutes: readonly Route[] = [
+  startRoute,
+  defineRoute({
+    name: 'SagaStatus',
+    summary: "Read a saga's status.",
+    method: 'GET',
+    path: 'sagas/{name}/{id}',
+    access: 'key',
+    params: OneSaga,
+    headers: Prefer,
+    answer: SagaStatus,
+    handle: async ({ runtime, params: { name, id }, headers }) => ({
+      body: statusOf(await readSaga(runtime, name, id, waitMsOf(headers))),
+    }),
+  }),
+  defineRoute({
+    name: 'SagaCancel',
+    summary: 'Cancel a saga, which then compensates. 409 once it is too late.',
+    method: 'POST',
+    path: 'sagas/{name}/{id}/cancel',
+    access: 'key',
+    params: OneSaga,
+    answer: SagaStatus,
+    statuses: [202],
+    handle: async ({ runtime, params: { name, id } }) => ({
+      status: 202,
+      body: statusOf(await cancelSaga(runtime, name, id)),
+    }),
+  }),
+  defineRoute({
+    name: 'SagaEvent',
+    summary: 'Deliver the event that a step waits for. The body is the event.',
+    method: 'POST',
+    path: 'sagas/{name}/{id}/events/{step}',
+    access: 'key',
+    params: OneSaga.extend({ step: z.string() }),
+    body: z.unknown(),
+    answer: SagaStatus,
+    statuses: [202],
+    handle: async ({ runtime, params: { name, id, step }, body }) => ({
+      status: 202,
+      body: statusOf(await deliverEvent(runtime, name, id, step, body)),
+    }),
+  }),
+  defineRoute({
+    name: 'SagaList',
+    summary: 'List sagas, newest first.',
+    method: 'GET',
+    path: 'sagas',
+    access: 'operator',
+    query: Paging.extend({ name: Name.optional(), state: SagaStatus.shape.state.optional() }),
+    answer: SagaList,
+    async handle({ runtime, query }) {
+      const { items, next } = await listSagas(runtime, query, query);
+      // A name that isn't deployed may still have sagas. With neither, it is a mistake.
+      if (query.name && items.length === 0 && !query.state) runtime.catalog.get(query.name);
+      return { body: { items: items.map(summaryOf), next } };
+    },
+  }),
+];

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { ID_PATTERN } from '../saga/names.ts';
+import { ReportGroup } from '../saga/reports/lists.ts';
+import { Report } from '../saga/reports/report.ts';
+import { SagaSummary, StepOutline } from '../saga/status.ts';
+
+export type { Fault } from '../saga/faults.ts';
+export type { ReportGroup } from '../saga/reports/lists.ts';
+export type { Report, ReportDetail } from '../saga/reports/report.ts';
+export type { SagaStatus, SagaSummary, StepOutline, StepStatus } from '../saga/status.ts';
+
+/** An HTTP function must answer within 230 seconds. */
+const MAX_WAIT_SECONDS = 120;
+
+export const Id = z
+  .string()
+  .regex(ID_PATTERN, 'must be 1 to 128 letters, digits, "-" or "_", and begin with a letter or a digit');
+
+export const Paging = z.strictObject({
+  cursor: z.string().max(1000).optional(),
+  limit: z.coerce.number().int().min(1).max(1000).default(50),
+});
+
+export const Prefer = z.object({
+  prefer: z
+    .string()
+    .optional()
+    .describe(`wait=N holds the answer back for up to N seconds, ${MAX_WAIT_SECONDS} at most.`),
+});
+
+/** A preference that isn't understood is ignored, as RFC 7240 has it. */
+export function waitMsOf({ prefer = '' }: z.output<typeof Prefer>): number {
+  const seconds = /(?:^|[,;\s])wait\s*=\s*"?(\d+(?:\.\d+)?)/i.exec(prefer)?.[1];
+  return Math.min(Number(seconds ?? 0), MAX_WAIT_SECONDS) * 1000;
+}
+
+const next = z.string().nullable().describe('The cursor of the next page, or null after the last.');
+const storeDown = z.boolean().describe('The store is down, so these are only the reports on the queue.');
+
+export const SagaList = z.object({ items: z.array(SagaSummary), next });
+export type SagaList = z.output<typeof SagaList>;
+
+export const ReportList = z.object({ items: z.array(Report), next, storeDown });
+export type ReportList = z.output<typeof ReportList>;
+
+export const ReportGroupList = z.object({ items: z.array(ReportGroup), next, storeDown });
+export type ReportGroupList = z.output<typeof ReportGroupList>;
+
+export const Overview = z.object({
+  sagas: z.array(
+    z.object({
+      name: z.string(),
+      steps: z.array(StepOutline),
+      example: z.unknown().optional().describe("The first of the input schema's examples."),
+    }),
+  ),
+  faults: z.boolean().describe('Whether faults can be injected.'),
+  signedIn: z.string().optional(),
+});
+export type Overview = z.output<typeof Overview>;
+
+export const ProblemBody = z.object({
+  title: z.string(),
+  status: z.int(),
+  detail: z.string(),
+  errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+});
+export type ProblemBody = z.output<typeof ProblemBody>;
