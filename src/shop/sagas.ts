@@ -1,0 +1,53 @@
+import { defineSaga } from '../index.ts';
+import * as customers from './customers.ts';
+import * as deliveries from './deliveries.ts';
+import * as inventory from './inventory.ts';
+import { OrderRequest } from './order-request.ts';
+import * as orders from './orders.ts';
+import * as payments from './payments.ts';
+
+export const OUTCOMES_QUEUE = 'order-outcomes';
+
+/** A step that keeps failing is given up within a minute, and a compensation within ten, even if it hangs. */
+const options = {
+  input: OrderRequest,
+  retry: { attempts: 5, timeout: '5s' },
+  compensationRetry: { attempts: 8, timeout: '10s' },
+  publishTo: OUTCOMES_QUEUE,
+} as const;
+
+// Only Delivery's compensation holds the others: a parcel that couldn't be stopped must not be refunded.
+const create = { run: orders.create, compensate: orders.reject, holds: false };
+const credit = { run: customers.reserveCredit, compensate: customers.releaseCredit, holds: false };
+const stock = { run: inventory.reserve, compensate: inventory.release, holds: false };
+const delivery = { run: deliveries.dispatch, compensate: deliveries.cancel };
+const confirm = { run: orders.markShipped };
+
+const billing = defineSaga('billing', { input: OrderRequest })
+  .step('payment', { run: payments.capture, compensate: payments.refund, holds: false })
+  .step('loyalty', { run: customers.awardPoints, compensate: customers.revokePoints, holds: false });
+
+export const order = defineSaga('order', options)
+  .step('order', create)
+  .parallel({ credit, stock })
+  .saga('billing', billing)
+  .step('delivery', delivery)
+  .pivot()
+  .step('confirm', confirm);
+
+export const orderRemote = defineSaga('order-remote', options)
+  .step('order', create)
+  .parallel({ credit, stock })
+  .saga('billing', billing)
+  .remote('delivery', { queue: deliveries.participant.queue, compensate: true, answerWithin: '1d' })
+  .pivot()
+  .step('confirm', confirm);
+
+export const orderChoreographed = defineSaga('order-choreographed', { ...options, choreographed: true })
+  .step('order', create)
+  .step('credit', credit)
+  .step('stock', stock)
+  .saga('billing', billing)
+  .step('delivery', delivery)
+  .pivot()
+  .step('confirm', confirm);
