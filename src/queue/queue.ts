@@ -12,14 +12,17 @@ export interface Queue extends Inbox {
 }
 
 export interface Inbox {
-  /** Locks and returns up to `max` messages as soon as there is one; none once `waitMs` passes or the signal aborts. */
+  /**
+   * Locks and returns up to `max` messages as soon as there is one; none once `waitMs` passes, the signal aborts or the
+   * connection closes. Rejects while the broker is down, and once it is closed.
+   */
   receive(options: { max: number; waitMs: number; signal?: AbortSignal }): Promise<Delivery[]>;
-  /** The oldest messages, locked ones too. Takes no lock and counts no delivery. */
+  /** The oldest messages, locked and delayed ones too. Takes no lock and counts no delivery. */
   peek(max: number, signal?: AbortSignal): Promise<Message[]>;
 }
 
 export interface Outgoing {
-  /** At most 128 characters. */
+  /** 1 to 128 characters. */
   readonly id: string;
   /** JSON text, sent as UTF-8 bytes so that any language can read it. */
   readonly body: string;
@@ -34,7 +37,10 @@ export interface Message {
   readonly deadLetterReason?: string | undefined;
 }
 
-/** Settling may be called for many deliveries at once. It rejects when the lock has expired. */
+/**
+ * Settling may be called for many deliveries at once. It rejects when the lock has expired or its connection is gone,
+ * and the message then comes again. Settle every delivery: the Service Bus SDK keeps room for the ones left open.
+ */
 export interface Delivery extends Message {
   complete(): Promise<void>;
   abandon(): Promise<void>;

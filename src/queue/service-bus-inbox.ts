@@ -1,20 +1,16 @@
-import type { ServiceBusClient, ServiceBusReceivedMessage, ServiceBusReceiver } from '@azure/service-bus';
+import type { ServiceBusReceivedMessage, ServiceBusReceiver } from '@azure/service-bus';
 import Long from 'long';
 import pLimit from 'p-limit';
 import { checkMax } from './limits.ts';
 import type { Delivery, Inbox, Message } from './queue.ts';
-import { CALL_TIMEOUT_MS, callServiceBus } from './service-bus-calls.ts';
+import type { Connection } from './service-bus-connection.ts';
 import { fromServiceBus } from './service-bus-messages.ts';
 
 /** Long enough for messages that are already waiting to arrive. */
 const ROUND_TRIP_MS = 50;
 
-export function serviceBusInbox(
-  client: ServiceBusClient,
-  name: string,
-  closed: AbortSignal,
-  subQueueType?: 'deadLetter',
-): Inbox {
+export function serviceBusInbox(connection: Connection, name: string, subQueueType?: 'deadLetter'): Inbox {
+  const { client, closed } = connection;
   const newReceiver = (): ServiceBusReceiver =>
     client.createReceiver(name, { subQueueType, skipParsingBodyAsJson: true, maxAutoLockRenewalDurationInMs: 0 });
   const peeker = newReceiver();
@@ -25,7 +21,7 @@ export function serviceBusInbox(
 
   function deliver(receiver: ServiceBusReceiver, message: ServiceBusReceivedMessage): Delivery {
     const settle = (request: () => Promise<void>): Promise<void> =>
-      oneAtATime(() => callServiceBus(`settle a message of "${name}"`, request));
+      oneAtATime(() => connection.call(`settle a message of "${name}"`, request));
     return {
       ...fromServiceBus(message),
       complete: () => settle(() => receiver.completeMessage(message)),
@@ -66,10 +62,9 @@ export function serviceBusInbox(
   return {
     async receive({ max, waitMs, signal }): Promise<Delivery[]> {
       checkMax(max);
-      if (closed.aborted && !signal?.aborted) throw new Error('The broker is closed.');
-      const limits = { signal, timeoutMs: waitMs + 2 * CALL_TIMEOUT_MS };
+      const limits = { signal, waitMs };
       try {
-        return await callServiceBus(`receive from "${name}"`, (callerLeft) => take(max, waitMs, callerLeft), limits);
+        return await connection.call(`receive from "${name}"`, (callerLeft) => take(max, waitMs, callerLeft), limits);
       } catch (error) {
         if (signal?.aborted || closed.aborted) return [];
         throw error;
@@ -78,7 +73,7 @@ export function serviceBusInbox(
 
     async peek(max, signal): Promise<Message[]> {
       checkMax(max);
-      return callServiceBus(`peek at "${name}"`, (abortSignal) => oldest(max, abortSignal), { signal });
+      return connection.call(`peek at "${name}"`, (abortSignal) => oldest(max, abortSignal), { signal });
     },
   };
 }

@@ -13,7 +13,7 @@ export interface SqliteBrokerOptions {
 }
 
 /** How soon a receive notices what another process did. */
-const POLL_MS = 40;
+const POLL_MS = 50;
 
 /** Tells the receivers in this process that a queue has changed. */
 const changes = new EventEmitter().setMaxListeners(0);
@@ -93,10 +93,10 @@ export function openSqliteBroker(file: string, { speed = 1, lockMs = 5 * 60_000 
   return { queue, close };
 }
 
-/** Resolves on a change in this process, or when it is time to look again. All polls share one beat, to idle cheaply. */
+/** Resolves on a change in this process, or when it is time to look again.  */
 function nextChange(topic: string, withinMs: number): Promise<void> {
   return new Promise((done) => {
-    const timer = setTimeout(wake, Math.min(withinMs, POLL_MS - (performance.now() % POLL_MS)));
+    const timer = setTimeout(wake, Math.min(withinMs, POLL_MS));
     changes.on(topic, wake);
     function wake(): void {
       clearTimeout(timer);

@@ -1,10 +1,14 @@
 import { ErrorResponse } from '@azure/cosmos';
+import pLimit from 'p-limit';
 import pRetry from 'p-retry';
 import pTimeout from 'p-timeout';
 
 /** One request gets a third of a call's time, so that a reply which never comes leaves room for another try. */
 export const REQUEST_TIMEOUT_MS = 10_000;
 const CALL_TIMEOUT_MS = 3 * REQUEST_TIMEOUT_MS;
+
+/** Each request in flight takes a socket of its own. A burst waits here, and does not open thousands. */
+const inFlight = pLimit(64);
 
 const BACKOFF = { retries: 4, minTimeout: 25, randomize: true };
 const TRANSIENT = new Set([408, 410, 429, 449, 500, 503]);
@@ -20,13 +24,13 @@ export async function callCosmos<T>(
 ): Promise<T> {
   signal?.throwIfAborted();
   const call = new AbortController();
-  const tries = pRetry(() => request({ abortSignal: call.signal }), {
+  const tries = pRetry(() => inFlight(request, { abortSignal: call.signal }), {
     ...BACKOFF,
     signal: call.signal,
     shouldRetry: ({ error }) => isTransient(error),
   });
   try {
-    return await pTimeout(tries, { milliseconds: CALL_TIMEOUT_MS, signal });
+    return await pTimeout(tries, { milliseconds: CALL_TIMEOUT_MS, signal, message: 'it did not answer in time.' });
   } catch (error) {
     call.abort();
     signal?.throwIfAborted();

@@ -10,6 +10,7 @@ export interface Container {
 
   /**
    * Writes all documents or none, and is on disk when it returns. Resolves to false when any of them lost a race.
+   * Takes up to 100 writes and 2 MB, and each id once.
    *
    * A commit whose reply was lost may have landed though it throws, or resolves to false after meeting its own first
    * try. Callers read again and look.

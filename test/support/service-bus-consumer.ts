@@ -17,14 +17,16 @@ export function serveConsumer(sender: Sender, queue: BusQueue, onChange: () => v
   let creditUsed = 0;
   let isDraining = false;
 
-  function settle({ delivery }: EventContext, disposition: Disposition): void {
-    const isHeld = delivery && queue.settle(tokens.get(delivery) ?? '', disposition);
-    delivery?.update(true, (isHeld ? outcomes.accepted() : outcomes.rejected({ error: LOCK_LOST })).described());
+  function settle({ delivery }: Required<EventContext>, disposition: Disposition): void {
+    const isHeld = queue.settle(tokens.get(delivery) ?? '', disposition);
+    delivery.update(true, (isHeld ? outcomes.accepted() : outcomes.rejected({ error: LOCK_LOST })).described());
+    // The SDK never confirms, and rhea would keep the delivery in its buffer of 2,048 until it did.
+    Object.assign(delivery, { remote_settled: true });
     onChange();
   }
 
   function feed(): void {
-    while (creditUsed < link.delivery_count + link.credit) {
+    while (creditUsed < link.delivery_count + link.credit && link.sendable()) {
       const locked = queue.lockNext(link.connection);
       if (!locked) break;
       tokens.set(link.send(locked.message, tagOf(locked.token)), locked.token);

@@ -24,7 +24,9 @@ export function answerRequest(queues: BusNamespace, connection: Connection, addr
   const replyLink = connection.find_sender((link: Sender) =>
     [link.name, link.target?.address].includes(request.reply_to ?? ''),
   );
-  replyLink?.send({ correlation_id: request.message_id, application_properties, body });
+  const reply = replyLink?.send({ correlation_id: request.message_id, application_properties, body });
+  // Sent as settled, or it would stay in rhea's buffer of 2,048 deliveries.
+  if (reply) Object.assign(reply, { settled: true });
 }
 
 function manage(queue: BusQueue, { application_properties, body }: Message): Reply {

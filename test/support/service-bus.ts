@@ -13,6 +13,8 @@ export interface ServiceBusStandIn {
   readonly connectionString: string;
   /** Going down cuts every connection, and new ones until it is up again. The messages are kept. */
   setDown(down: boolean): void;
+  /** Today's connections stay open and are never answered again, like those behind a broken route. New ones work. */
+  freezeConnections(): void;
   close(): Promise<void>;
 }
 
@@ -52,9 +54,7 @@ export async function startServiceBus({ lockMs = 5 * 60_000 } = {}): Promise<Ser
     sender.set_source(sender.source);
     sender.set_target(sender.target);
     const { address } = sender.source;
-    // rhea has room for 2,048 unsettled deliveries, so replies must not stay among them.
-    if (takesRequests(address)) sender.on('accepted', ({ delivery }) => delivery.update(true));
-    else consumers.set(sender, serveConsumer(sender, queues.at(address), feedConsumers));
+    if (!takesRequests(address)) consumers.set(sender, serveConsumer(sender, queues.at(address), feedConsumers));
   });
   amqp.on('message', accept).on('connection_close', forget).on('disconnected', forget);
 
@@ -76,6 +76,9 @@ export async function startServiceBus({ lockMs = 5 * 60_000 } = {}): Promise<Ser
     setDown(down) {
       isDown = down;
       if (down) sockets.forEach(cut);
+    },
+    freezeConnections() {
+      for (const socket of sockets) socket.removeAllListeners('data');
     },
     async close() {
       clearInterval(ticker);
