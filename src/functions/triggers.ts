@@ -20,12 +20,18 @@ export function registerServiceBusTriggers(consumers: ReadonlyMap<string, Consum
         dataType: 'binary',
       }),
       extraInputs: [clientInput()],
-      handler: async (bytes: Uint8Array | undefined, context: InvocationContext) => {
+      handler: async (message: unknown, context: InvocationContext) => {
         const id = String(context.triggerMetadata?.messageId ?? '');
-        await consumer(await runtimeFor(context), { id, body: new TextDecoder().decode(bytes) });
+        await consumer(await runtimeFor(context), { id, body: textOf(message) });
       },
     });
   }
+}
+
+/** A host that ignores `dataType` hands over text, or what the worker parsed from it. */
+function textOf(message: unknown): string {
+  if (message instanceof Uint8Array) return new TextDecoder().decode(message);
+  return typeof message === 'string' ? message : (JSON.stringify(message) ?? '');
 }
 
 /**
