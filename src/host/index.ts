@@ -21,7 +21,7 @@ export async function startHost({ dataDir, ...options }: HostOptions): Promise<H
   try {
     const host = await serveApp(options, async ({ app, server, url, speed, log }) => {
       const engine = new Engine(app, dataDir, speed, log);
-      const path = serveClient(server, new ClientApi(engine, app));
+      const path = serveClient(server, new ClientApi(engine));
       return { clientBinding: clientBinding(url + path), resume: () => engine.resume(), stop: () => engine.stop() };
     });
     return { ...host, stop: () => host.stop().finally(unlock) };

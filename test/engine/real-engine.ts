@@ -37,7 +37,13 @@ export function serveOnRealEngine(options: AppOptions, storage: string): Promise
     worker.open();
 
     const bridge = spawn('dotnet', [bridgeDll, await worker.listen(0), findHostJson(options.entry) ?? ''], {
-      env: { ...process.env, ...quietDotnet, AzureWebJobsStorage: storage, FUNCTIONS_WORKER_RUNTIME: 'node' },
+      env: {
+        ...process.env,
+        ...quietDotnet,
+        AzureWebJobsStorage: storage,
+        FUNCTIONS_WORKER_RUNTIME: 'node',
+        Logging__LogLevel__Default: 'Warning',
+      },
       stdio: ['pipe', 'inherit', 'inherit'],
     });
     bridge.on('exit', (code, signal) => {

@@ -3,7 +3,6 @@ import { readBody } from '../http/body.ts';
 import { Problem } from '../http/problem.ts';
 import type { Exchange } from '../http/server.ts';
 import { Unsupported } from '../unsupported.ts';
-import type { FunctionApp } from '../worker/function-app.ts';
 import type { Engine } from './engine.ts';
 import { hasEnded, type Instance, newInstance } from './instance.ts';
 import type { Filter } from './instance-table.ts';
@@ -12,27 +11,20 @@ import { EventType, type HistoryEvent } from './protocol.ts';
 export type Answer = [status: number, body?: unknown];
 
 const bodyLimitMegabytes = 100;
-const validId = /^(?!@)[^/\\#?\p{Cc}]{1,256}$/u;
 
 /** What `DurableClient` can ask. Every change is on disk before it is answered, and only what is on disk is shown. */
 export class ClientApi {
   readonly #engine: Engine;
-  readonly #app: FunctionApp;
   readonly #starting = new Map<string, Promise<void>>();
 
-  constructor(engine: Engine, app: FunctionApp) {
+  constructor(engine: Engine) {
     this.#engine = engine;
-    this.#app = app;
   }
 
+  /** An unknown orchestrator is accepted, and fails afterwards. */
   async start(exchange: Exchange): Promise<Answer> {
     const { name = '', id = randomUUID().replaceAll('-', '') } = exchange.params;
     const input = await readJson(exchange);
-    if (!this.#app.find(name, 'orchestrationTrigger')) {
-      throw new Problem(400, `The function '${name}' doesn't exist, or is not an orchestrator function.`);
-    }
-    if (!validId.test(id)) throw new Problem(400, 'An instance id has 1 to 256 characters, and none of / \\ # ?.');
-
     // The extension checks and then writes, so a start that races another is told that it started, too.
     const racing = this.#starting.get(id);
     await (racing ?? this.#create(newInstance(id, name, input)));
@@ -61,7 +53,10 @@ export class ClientApi {
   }
 
   purge({ params: { id = '' } }: Exchange): Promise<Answer> {
-    return this.#remove(this.#engine.instances.get(id) ? [id] : []);
+    const instance = this.#engine.instances.get(id);
+    if (instance && !hasEnded(instance))
+      throw new Problem(412, 'Only orchestrations in a terminal state can be purged.');
+    return this.#remove(instance ? [id] : []);
   }
 
   purgeMatching({ query }: Exchange): Promise<Answer> {

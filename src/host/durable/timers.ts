@@ -6,9 +6,12 @@ export function clockOf({ clockAheadMs }: Instance): number {
   return Date.now() + clockAheadMs;
 }
 
-/** Azure's queues count delays in whole seconds and drop the rest, so a timer under a second fires at once. */
+/**
+ * On Azure a timer is a queue message, sent a moment after the clock was read, whose delay is rounded down to whole
+ * seconds. So a timer of up to a second fires at once, and one of three seconds after two.
+ */
 export function newTimer(taskId: number, fireAt: number, clock: number, speed: number): Timer {
-  const wholeSeconds = Math.floor((fireAt - clock) / 1000);
+  const wholeSeconds = Math.ceil((fireAt - clock) / 1000) - 1;
   return { taskId, fireAt, dueAt: Date.now() + Math.floor((wholeSeconds * 1000) / speed) };
 }
 

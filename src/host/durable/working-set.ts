@@ -46,7 +46,7 @@ export class WorkingSet {
     return this.#commit;
   }
 
-  /** To the disk this is a crash: what wasn't committed wasn't promised to anyone. */
+  /** To the disk this is a crash: what wasn't committed wasn't promised, and whoever waits for it is never told. */
   close(): void {
     this.#isClosed = true;
     this.#table.close();
@@ -54,13 +54,13 @@ export class WorkingSet {
 
   async #commitSoon(): Promise<void> {
     await setImmediate();
-    while (!this.#tryCommit()) await setTimeout(retryDelayMs, undefined, { ref: false });
+    while (!this.#isClosed && !this.#tryCommit()) await setTimeout(retryDelayMs);
+    if (this.#isClosed) return new Promise(() => {});
     this.#changes.clear();
     this.#commit = undefined;
   }
 
   #tryCommit(): boolean {
-    if (this.#isClosed) return false;
     try {
       this.#table.commit(this.#changes);
       return true;

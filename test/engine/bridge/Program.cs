@@ -15,7 +15,7 @@ using var host = new HostBuilder()
     .ConfigureAppConfiguration(config => config
         .AddJsonStream(new MemoryStream(Encoding.UTF8.GetBytes(settings)))
         .AddEnvironmentVariables())
-    .ConfigureLogging(logging => logging.AddSimpleConsole().SetMinimumLevel(LogLevel.Warning))
+    .ConfigureLogging(logging => logging.AddSimpleConsole())
     .ConfigureWebJobs(webJobs => webJobs.AddDurableTask())
     .ConfigureServices(services => services
         .AddSingleton<ITypeLocator>(functions)

@@ -1,0 +1,2 @@
+import './features.ts';
+import './traps.ts';
