@@ -1,0 +1,43 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { SagaClient } from '../../client/client.ts';
+import { connect } from '../connection.ts';
+import { printable, printJson, say, tell } from '../views/terminal.ts';
+
+/** What a command that talks to an app works with. */
+export interface Session {
+  readonly client: SagaClient;
+  readonly json: boolean;
+  /** Prints an answer: as JSON for scripts, or through `view` for people. */
+  print<T>(answer: T, view: (answer: T) => string): void;
+}
+
+export function sessionOf(command: Command): Session {
+  const { url, json = false } = command.optsWithGlobals<{ url: string; json?: boolean }>();
+  return { client: connect(url), json, print: (answer, view) => (json ? printJson(answer) : say(view(answer))) };
+}
+
+export function wholeNumber(min: number, max: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+  };
+}
+
+export function timeoutOption(description: string): Option {
+  return new Option('--timeout <seconds>', description).argParser(wholeNumber(0, 1_000_000));
+}
+
+export function paged(command: Command): Command {
+  return command
+    .option('--limit <count>', 'the size of a page', wholeNumber(1, 1000), 50)
+    .option('--cursor <cursor>', 'go on from an earlier page');
+}
+
+export function printPage<T extends { next: string | null }>(
+  { print, json }: Session,
+  page: T,
+  view: (page: T) => string,
+): void {
+  print(page, view);
+  if (page.next !== null && !json) tell(`There are more. For the next page, add --cursor ${printable(page.next)}`);
+}

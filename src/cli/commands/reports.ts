@@ -1,0 +1,91 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Page, Report, ReportFilter } from '../../client/client.ts';
+import { type DecideOptions, decide } from '../decide.ts';
+import { exitCodes } from '../exit.ts';
+import { groupTable, reportTable, reportView } from '../views/report.ts';
+import { tell } from '../views/terminal.ts';
+import { paged, printPage, sessionOf, timeoutOption } from './options.ts';
+
+const STATES: readonly Report['state'][] = ['open', 'retrying', 'resolved', 'settled'];
+
+interface ListOptions extends Page {
+  readonly state: Report['state'] | 'all';
+  readonly group?: string;
+  readonly sagaId?: string;
+}
+
+export function addReportCommands(program: Command): void {
+  const reports = program
+    .commandsGroup('Review:')
+    .command('reports')
+    .description('list, retry and settle exception reports');
+
+  paged(reports.command('list', { isDefault: true }))
+    .description('list reports, newest first (the default)')
+    .addOption(stateOption([...STATES, 'all']))
+    .option('--group <group>', 'only the reports of this group')
+    .option('--saga-id <id>', "only this saga's reports")
+    .action(async ({ state, ...query }: ListOptions, command: Command) => {
+      if (state === 'all' && query.group) command.error('error: a group is listed one state at a time');
+      const session = sessionOf(command);
+      const page = await session.client.reports({ ...query, state: state === 'all' ? undefined : state });
+      printPage(session, page, ({ items }) => (items.length > 0 ? reportTable(items) : none(state)));
+      if (page.storeDown) failAsPartial();
+    });
+
+  paged(reports.command('groups'))
+    .description('count reports by saga, step and error')
+    .addOption(stateOption(STATES))
+    .action(async (query: Page & Pick<ReportFilter, 'state'>, command: Command) => {
+      const session = sessionOf(command);
+      const page = await session.client.reportGroups(query);
+      printPage(session, page, ({ items }) => (items.length > 0 ? groupTable(items) : none(query.state)));
+      if (page.storeDown) failAsPartial();
+    });
+
+  reports
+    .command('show')
+    .description('show a report: the error, the input, what is owed and every decision')
+    .argument('<id>', "the report's id")
+    .action(async (id: string, _options: object, command: Command) => {
+      const { client, print } = sessionOf(command);
+      print(await client.report(id), reportView);
+    });
+
+  decisionCommand(reports, 'retry')
+    .description('try again what is owed, and wait for the outcome')
+    .option('--note <text>', 'why, for the record')
+    .addOption(timeoutOption('stop waiting after this long; the retries go on').default(900));
+
+  decisionCommand(reports, 'settle')
+    .description('record that what was owed has been done by hand')
+    .requiredOption('--note <text>', 'what was done', (note) => {
+      if (!note.trim()) throw new InvalidArgumentError('Say what was done by hand.');
+      return note;
+    });
+}
+
+function decisionCommand(reports: Command, decision: 'retry' | 'settle'): Command {
+  return reports
+    .command(decision)
+    .argument('[ids...]', "the reports' ids")
+    .option('--group <group>', 'every open report of this group')
+    .option('--all', 'every open report')
+    .option('--by <name>', 'who decides (default: your user name)')
+    .action((ids: string[], options: DecideOptions, command: Command) =>
+      decide(sessionOf(command), decision, ids, options),
+    );
+}
+
+function stateOption(states: readonly string[]): Option {
+  return new Option('--state <state>', 'only reports in this state').choices(states).default('open');
+}
+
+function none(state: string | undefined): string {
+  return state === 'all' ? 'No reports.' : `No ${state} reports.`;
+}
+
+function failAsPartial(): void {
+  tell('error: The store is down, so this shows only the reports still on the queue. There may be more.');
+  process.exitCode = exitCodes.failed;
+}

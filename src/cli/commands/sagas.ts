@@ -1,0 +1,95 @@
+import { type Command, Option } from 'commander';
+import type { SagaClient, SagaStatus } from '../../client/client.ts';
+import { follow } from '../follow.ts';
+import { readInput } from '../input.ts';
+import { diagramOf } from '../views/diagram.ts';
+import { headlineOf, sagaTable, statusView } from '../views/saga.ts';
+import { paged, printPage, sessionOf, timeoutOption } from './options.ts';
+
+const STATES: readonly SagaStatus['state'][] = ['running', 'completed', 'compensating', 'compensated', 'needs-review'];
+const INPUT = "JSON, a file's name, or - for standard input";
+
+export function addSagaCommands(program: Command): void {
+  program.commandsGroup('Sagas:');
+
+  program
+    .command('start')
+    .description('start a saga')
+    .argument('<name>', "the saga's name")
+    .argument('[input]', INPUT)
+    .option('--id <id>', "the saga's id: the same id and input start nothing new")
+    .option('--wait', 'follow it until it has ended or needs review')
+    .addOption(timeoutOption('stop waiting after this long').implies({ wait: true }))
+    .action(async (name: string, input: string | undefined, { id, wait, timeout }: StartOptions, command: Command) => {
+      const session = sessionOf(command);
+      const status = await session.client.start(name, await readInput(input), { id });
+      if (wait) await follow(session, status, timeout);
+      else session.print(status, headlineOf);
+    });
+
+  oneSaga(program, 'status', "show a saga's steps and timeline")
+    .option('--watch', 'follow it until it has ended or needs review')
+    .addOption(timeoutOption('stop watching after this long').implies({ watch: true }))
+    .action(async (name: string, id: string, { watch, timeout }: StatusOptions, command: Command) => {
+      const session = sessionOf(command);
+      const status = await session.client.status(name, id);
+      if (watch) await follow(session, status, timeout);
+      else session.print(status, statusView);
+    });
+
+  paged(program.command('list'))
+    .description('list sagas, newest first')
+    .option('--name <name>', 'only sagas of this name')
+    .addOption(new Option('--state <state>', 'only sagas in this state').choices(STATES))
+    .action(async (query: Parameters<SagaClient['sagas']>[0], command: Command) => {
+      const session = sessionOf(command);
+      printPage(session, await session.client.sagas(query), sagaTable);
+    });
+
+  oneSaga(program, 'cancel', 'cancel a saga, which then compensates').action(
+    async (name: string, id: string, _options: object, command: Command) => {
+      const { client, print } = sessionOf(command);
+      print(await client.cancel(name, id), headlineOf);
+    },
+  );
+
+  oneSaga(program, 'event', 'deliver the event that a step waits for')
+    .argument('<step>', "the step's name")
+    .argument('[event]', INPUT)
+    .action(async (name: string, id: string, step: string, event: string | undefined, _: object, command: Command) => {
+      const { client, print } = sessionOf(command);
+      print(await client.deliver(name, id, step, await readInput(event)), headlineOf);
+    });
+
+  program
+    .command('diagram')
+    .description("print a saga's definition as a Mermaid flowchart")
+    .argument('<name>', "the saga's name")
+    .action(async (name: string, _options: object, command: Command) => {
+      const { client, print } = sessionOf(command);
+      const { sagas } = await client.overview();
+      const saga = sagas.find((each) => each.name.toLowerCase() === name.toLowerCase());
+      if (!saga)
+        throw new Error(`No saga is named "${name}". There are: ${sagas.map((each) => each.name).join(', ')}.`);
+      print({ name: saga.name, steps: saga.steps, mermaid: diagramOf(saga.steps) }, ({ mermaid }) => mermaid);
+    });
+}
+
+interface StartOptions {
+  readonly id?: string;
+  readonly wait?: boolean;
+  readonly timeout?: number;
+}
+
+interface StatusOptions {
+  readonly watch?: boolean;
+  readonly timeout?: number;
+}
+
+function oneSaga(program: Command, name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .argument('<name>', "the saga's name")
+    .argument('<id>', "the saga's id");
+}

@@ -1,0 +1,55 @@
+import { ApiError, type ClientOptions, SagaClient } from '../client/client.ts';
+import { messageOf, UsageError } from './exit.ts';
+
+export const DEFAULT_PORT = 7071;
+export const DEFAULT_URL = `http://127.0.0.1:${DEFAULT_PORT}`;
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+/** Takes credentials from the environment only: an argument would show in the process list and the shell's history. */
+export function connect(address: string): SagaClient {
+  const url = URL.parse(address);
+  if (!url || !['http:', 'https:'].includes(url.protocol)) {
+    throw new UsageError(`The app's URL must begin with https:// or http://, as in ${DEFAULT_URL}.`);
+  }
+  if (url.search || url.username || url.password) {
+    throw new UsageError("The app's URL takes no query and no password. Put the key in SAGA_KEY.");
+  }
+  const [key, token] = ['SAGA_KEY', 'SAGA_TOKEN'].map(credential);
+  if ((key || token) && url.protocol === 'http:' && !LOOPBACK.test(url.hostname)) {
+    throw new UsageError(`A key or a token is not sent over plain http. Use https://${url.host}.`);
+  }
+  // A path is the app's route prefix, which host.json can change.
+  const prefix = url.pathname.replace(/(\/console)?\/*$/, '') || '/api';
+  return new ExplainingClient({ url: url.origin + prefix, key, token });
+}
+
+function credential(name: string): string | undefined {
+  const value = process.env[name]?.trim();
+  // Left to fetch, the error would quote the secret.
+  if (value && /[^ -~]/.test(value)) throw new UsageError(`${name} holds a character that no header can carry.`);
+  return value || undefined;
+}
+
+/** Its errors say what to do next. */
+class ExplainingClient extends SagaClient {
+  readonly #url: string;
+
+  constructor(options: ClientOptions) {
+    super(options);
+    this.#url = options.url;
+  }
+
+  override async request<T>(...request: Parameters<SagaClient['request']>): Promise<T> {
+    try {
+      return await super.request<T>(...request);
+    } catch (error) {
+      if (error instanceof ApiError) {
+        if (error.status !== 401) throw error;
+        throw new ApiError(401, `${this.#url} wants a valid key in SAGA_KEY or token in SAGA_TOKEN: ${error.message}`);
+      }
+      const reason = messageOf((error instanceof Error && error.cause) || error);
+      throw new Error(`No saga app answered at ${this.#url} (${reason}). Start it, or give its --url.`);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { printable, say, tell } from '../views/terminal.ts';
+import { forkTethered } from './child.ts';
+import { announce, startLocally, stopOnSignal } from './serve.ts';
+import { type HostFlags, localRunOf } from './settings.ts';
+
+export const SHOP: string = fileURLToPath(import.meta.resolve('../../main.js'));
+const DELIVERY = fileURLToPath(import.meta.resolve('../../shop/delivery-process.js'));
+const RESTART_MS = 1000;
+
+export async function serveShop(flags: HostFlags): Promise<void> {
+  const run = localRunOf(flags);
+  const host = await startLocally({ ...run, env: { ...run.env, SAGA_PARTICIPANTS_APART: 'true' } }, { entry: SHOP });
+  stopOnSignal(host);
+  runDelivery();
+  announce(host, run);
+}
+
+/** Delivery's participant, in a process of its own that comes back when it dies. */
+function runDelivery(): void {
+  const child = forkTethered(DELIVERY, { silent: true });
+  say(`Delivery's participant runs as process ${child.pid}.`);
+  for (const input of [child.stdout, child.stderr]) {
+    if (input) createInterface({ input }).on('line', (line) => say(`[participant] ${printable(line)}`));
+  }
+  child.on('exit', (code, signal) =>
+    // Ctrl-C ends it too, and then the host is gone before this fires.
+    setTimeout(() => {
+      tell(`Delivery's participant ended (${signal ?? `exit code ${code}`}), and starts again.`);
+      runDelivery();
+    }, RESTART_MS),
+  );
+}

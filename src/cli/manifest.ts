@@ -1,0 +1,22 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseJson } from './input.ts';
+
+export interface Manifest {
+  readonly name: string;
+  readonly version: string;
+  readonly main?: string;
+  readonly scripts?: Readonly<Record<string, string>>;
+  readonly dependencies?: Readonly<Record<string, string>>;
+}
+
+/** The checkout, or this package's folder in node_modules. */
+export const packageRoot: string = fileURLToPath(new URL('../..', import.meta.url));
+
+export const ownManifest: Manifest = readManifest(packageRoot);
+
+export function readManifest(folder: string): Manifest {
+  const path = join(folder, 'package.json');
+  return parseJson(readFileSync(path), path) as Manifest;
+}
