@@ -1,0 +1,22 @@
+import type { Report, ReportGroup, ReportGroupList } from '../../client/client.ts';
+import { type Live, useLive } from '../live.ts';
+import { place } from '../place.ts';
+
+export const reportStates = ['open', 'retrying', 'resolved', 'settled'] as const satisfies Report['state'][];
+
+export function chosenState(): Report['state'] {
+  return reportStates.find((state) => state === place.value.query.state) ?? 'open';
+}
+
+export function useGroups(state: Report['state'], cursor?: string): Live<ReportGroupList> {
+  return useLive([state, cursor], (client) => client.reportGroups({ state, cursor }));
+}
+
+export function titleOf({ kind, step }: Pick<ReportGroup, 'kind' | 'step'>): string {
+  const titles = {
+    compensation: `Could not compensate ${step}`,
+    run: `Could not run ${step}`,
+    message: 'Unreadable or unhandled message',
+  };
+  return titles[kind];
+}

@@ -1,0 +1,103 @@
+import type { VNode } from 'preact';
+import type { Report, ReportDetail } from '../../client/client.ts';
+import { DecisionButtons } from '../deciding/buttons.tsx';
+import { useLive } from '../live.ts';
+import { linkTo } from '../place.ts';
+import { Diagram } from '../sagas/diagram.tsx';
+import { Badge } from '../ui/badge.tsx';
+import { Heading, Section } from '../ui/page.tsx';
+import { Loaded, Notice } from '../ui/states.tsx';
+import { Ago, Moment } from '../ui/time.tsx';
+import { Json } from '../ui/values.tsx';
+import { counted, listed } from '../words.ts';
+import { Diagnosis } from './diagnosis.tsx';
+import { titleOf } from './groups.ts';
+
+export function ReportPage({ id }: { id: string }): VNode {
+  const live = useLive(id, (client) => client.report(id));
+  return <Loaded live={live}>{(report) => <ReportView report={report} />}</Loaded>;
+}
+
+function ReportView({ report }: { report: ReportDetail }): VNode {
+  const { state, group, held, steps, message, result } = report;
+  return (
+    <>
+      <Heading
+        title={titleOf(report)}
+        back={{ label: 'Reports like this', href: linkTo(['reports'], { state, group }) }}
+        badge={<Badge state={state} />}
+        about={<Origin report={report} />}
+      >
+        {state === 'open' && <DecisionButtons reports={[report]} />}
+      </Heading>
+      <Diagnosis report={report} />
+      {held.length > 0 && (
+        <Notice tone="warn" title={`This holds ${listed(held)}`}>
+          until it is decided.
+        </Notice>
+      )}
+      {steps.length > 0 && (
+        <Section title="Steps">
+          <Diagram steps={steps} />
+        </Section>
+      )}
+      <div class="columns">
+        {message ? (
+          <Section title="Message">
+            <p class="muted">
+              <bdi>{message.id}</bdi> on the queue {message.queue}
+            </p>
+            <pre>{message.body}</pre>
+          </Section>
+        ) : (
+          <Section title="Input">
+            <Json value={report.input} />
+          </Section>
+        )}
+        <div class="stack">
+          {result !== undefined && result !== null && (
+            <Section title={`Result of ${report.step}`}>
+              <Json value={result} />
+            </Section>
+          )}
+          <Decisions decisions={report.decisions} />
+        </div>
+      </div>
+    </>
+  );
+}
+
+function Origin({ report: { sagaName, sagaId, openedAt, attempts } }: { report: Report }): VNode {
+  return (
+    <>
+      {sagaName && sagaId && (
+        <>
+          Saga {sagaName} <a href={linkTo(['sagas', sagaName, sagaId])}>{sagaId}</a> · {counted(attempts, 'attempt')} ·{' '}
+        </>
+      )}
+      opened <Ago at={openedAt} />
+    </>
+  );
+}
+
+function Decisions({ decisions }: Pick<Report, 'decisions'>): VNode {
+  return (
+    <Section title="Decisions">
+      {decisions.length === 0 && <p class="muted">Nobody has decided anything yet.</p>}
+      <ol class="timeline">
+        {decisions.map(({ id, decision, by, verified, note, at }) => (
+          <li key={id} class={decision === 'retry' ? 'busy' : 'undone'}>
+            <div>
+              <strong>{decision === 'retry' ? 'Retried' : 'Settled'}</strong> by <bdi>{by}</bdi>{' '}
+              <span class={`badge ${verified ? 'good' : 'plain'}`}>{verified ? 'signed in' : 'unverified'}</span>
+              <p>{note}</p>
+              <p class="muted">
+                <Moment at={at} />
+              </p>
+            </div>
+          </li>
+        ))}
+      </ol>
+    </Section>
+  );
+}

@@ -1,0 +1,96 @@
+import type { VNode } from 'preact';
+import type { Report, ReportList } from '../../client/client.ts';
+import { DecisionButtons } from '../deciding/buttons.tsx';
+import { linkTo } from '../place.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Ago } from '../ui/time.tsx';
+import { Compact } from '../ui/values.tsx';
+import { counted, listed } from '../words.ts';
+import type { Selection } from './selection.ts';
+
+export function ReportTable({ list, selection }: { list: ReportList; selection: Selection }): VNode {
+  const open = list.items.filter(({ state }) => state === 'open');
+  return (
+    <>
+      <table class="card" aria-label="Reports">
+        <thead>
+          <tr>
+            <th class="tick">
+              {open.length > 0 && <Tick label="Select all on this page" reports={open} selection={selection} />}
+            </th>
+            <th>Report</th>
+            <th>Input</th>
+            <th>Step's result</th>
+            <th>State</th>
+            <th>Opened</th>
+          </tr>
+        </thead>
+        <tbody>
+          {list.items.map((report) => (
+            <ReportRow key={report.id} report={report} selection={selection} />
+          ))}
+        </tbody>
+      </table>
+      {selection.reports.length > 0 && (
+        <div class="card row selection">
+          <strong>{selection.reports.length} selected</strong>
+          <button type="button" onClick={selection.clear}>
+            Clear
+          </button>
+          <DecisionButtons
+            reports={selection.reports}
+            which="selected"
+            disabled={list.storeDown}
+            onDecided={selection.clear}
+          />
+        </div>
+      )}
+    </>
+  );
+}
+
+function ReportRow({ report, selection }: { report: Report; selection: Selection }): VNode {
+  const { id, sagaId, step, message, state, held, round } = report;
+  const name = sagaId ?? (message?.id || id);
+  return (
+    <tr>
+      <td class="tick">
+        {state === 'open' && <Tick label={`Select ${name}`} reports={[report]} selection={selection} />}
+      </td>
+      <td>
+        <a class="id" href={linkTo(['reports', id])}>
+          {name}
+        </a>
+        <div class="muted">
+          {step}
+          {held.length > 0 && ` holds ${listed(held)}`}
+        </div>
+      </td>
+      <td data-label="Input">
+        <Compact value={message ? message.body : report.input} />
+      </td>
+      <td data-label="Result">
+        <Compact value={report.result} />
+      </td>
+      <td class="brief">
+        <Badge state={state} /> {round > 1 && <div class="muted">opened {counted(round, 'time')}</div>}
+      </td>
+      <td class="brief muted">
+        <Ago at={report.openedAt} />
+      </td>
+    </tr>
+  );
+}
+
+function Tick({ label, reports, selection }: { label: string; reports: Report[]; selection: Selection }): VNode {
+  const checked = reports.every(selection.has);
+  return (
+    <input
+      type="checkbox"
+      aria-label={label}
+      checked={checked}
+      indeterminate={!checked && reports.some(selection.has)}
+      onChange={() => selection.set(reports, !checked)}
+    />
+  );
+}

@@ -1,0 +1,67 @@
+import type { VNode } from 'preact';
+import type { SagaStatus, StepStatus } from '../../client/client.ts';
+import type { Tone } from '../ui/badge.tsx';
+import { Due, Moment } from '../ui/time.tsx';
+import { spoken } from '../words.ts';
+
+type Entry = SagaStatus['timeline'][number];
+
+const tones: Record<Entry['event'], Tone> = {
+  started: 'plain',
+  sent: 'plain',
+  restarted: 'plain',
+  'late-answer': 'plain',
+  'event-received': 'good',
+  done: 'good',
+  failed: 'warn',
+  refused: 'warn',
+  unknown: 'warn',
+  'turned-back': 'warn',
+  'compensation-failed': 'warn',
+  owed: 'bad',
+  retried: 'busy',
+  compensated: 'undone',
+  settled: 'undone',
+};
+
+export function Timeline({ saga: { timeline, steps } }: { saga: SagaStatus }): VNode {
+  return (
+    <ol class="timeline">
+      {timeline.map((entry, index) => (
+        <Happened key={index} entry={entry} />
+      ))}
+      {steps.map((step) => (
+        <Upcoming key={step.name} step={step} />
+      ))}
+    </ol>
+  );
+}
+
+function Happened({ entry: { at, event, step, attempt, detail } }: { entry: Entry }): VNode {
+  const isNotable = attempt !== undefined && (attempt > 1 || event.endsWith('failed'));
+  return (
+    <li class={tones[event]}>
+      <div>
+        <strong>{step ?? 'saga'}</strong> {spoken(event)} {isNotable && <span class="muted">· attempt {attempt}</span>}
+        {detail && <p class="muted">{detail}</p>}
+      </div>
+      <Moment at={at}>{new Date(at).toLocaleTimeString()}</Moment>
+    </li>
+  );
+}
+
+function Upcoming({ step }: { step: StepStatus }): VNode | null {
+  const { name, kind, state, nextAttemptAt, waitingUntil } = step;
+  const at = nextAttemptAt ?? waitingUntil;
+  if (!at) return null;
+  const attempt = (state === 'running' ? step.attempts : step.compensationAttempts) + 1;
+  const awaited = kind === 'event' ? 'its event' : 'an answer';
+  return (
+    <li class="busy upcoming">
+      <div>
+        <strong>{name}</strong> {nextAttemptAt ? `attempt ${attempt} is due` : `waits for ${awaited}, and gives up`}{' '}
+        <Due at={at} />
+      </div>
+    </li>
+  );
+}
