@@ -4,7 +4,7 @@ import { Problem } from '../saga/problem.ts';
 import type { Access } from './route.ts';
 
 export interface SignIn {
-  /** App Service authentication is on, and strips the principal header from callers. Elsewhere anyone can send it. */
+  /** App Service authentication is on, and strips the principal headers from callers. Elsewhere anyone can send them. */
   readonly vouched: boolean;
   readonly role: string | undefined;
 }
@@ -14,25 +14,23 @@ const Principal = z.object({
   claims: z.array(z.object({ typ: z.string(), val: z.string() })),
 });
 
-/** Returns the caller's signed-in name, if there is one. Keys are checked by the host, before this. */
-export function admit(request: HttpRequest, access: Access, { vouched, role }: SignIn): string | undefined {
-  // A browser sends the sign-in cookie along with a form on any site.
-  const site = request.headers.get('sec-fetch-site') ?? 'none';
-  if (request.method !== 'GET' && site !== 'none' && site !== 'same-origin' && vouched && isSignedIn(request)) {
-    throw new Problem('forbidden', 'A page from another origin may not act for a signed-in operator.');
-  }
-
-  const user = vouched ? request.user : null;
+/**
+ * Returns the caller's signed-in name, if there is one. The host has checked the function key by now, and since a
+ * browser never adds a key by itself, no other site can act on an operator's cookie.
+ */
+export function admit({ headers }: HttpRequest, access: Access, { vouched, role }: SignIn): string | undefined {
+  const principal = vouched ? headers.get('x-ms-client-principal') : null;
   if (access === 'operator' && role !== undefined) {
     if (!vouched) throw new Problem('forbidden', 'SAGA_OPERATOR_ROLE is set, but App Service authentication is off.');
-    if (!user) throw new Problem('unauthenticated', 'Sign in to do this.');
-    const { claims = [], role_typ } = Principal.safeParse(user.claimsPrincipalData).data ?? {};
-    const hasRole = claims.some(({ typ, val }) => (typ === 'roles' || typ === role_typ) && val === role);
-    if (!hasRole) throw new Problem('forbidden', `This takes the role "${role}".`);
+    if (!principal) throw new Problem('unauthenticated', 'Sign in to do this.');
+    if (!rolesIn(principal).includes(role)) throw new Problem('forbidden', `This takes the role "${role}".`);
   }
-  return user ? user.username || user.id : undefined;
+  if (!principal) return undefined;
+  // An application's token has an id and no name.
+  return headers.get('x-ms-client-principal-name') ?? headers.get('x-ms-client-principal-id') ?? undefined;
 }
 
-function isSignedIn(request: HttpRequest): boolean {
-  return request.headers.has('x-ms-client-principal');
+function rolesIn(principal: string): string[] {
+  const { claims, role_typ } = Principal.parse(JSON.parse(Buffer.from(principal, 'base64').toString()));
+  return claims.filter(({ typ }) => typ === 'roles' || typ === role_typ).map(({ val }) => val);
 }

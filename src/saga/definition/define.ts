@@ -1,6 +1,6 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { AsJson } from '../json.ts';
-import type { SagaDefinition, View } from './definition.ts';
+import type { Handlers, SagaDefinition, View } from './definition.ts';
 import { type Draft, draftCall, draftNested, draftRemote, draftWait } from './draft.ts';
 import { extend, withPivot } from './extend.ts';
 import type { SagaBuilder, SagaOptions } from './language.ts';
@@ -34,7 +34,7 @@ function builderOf<Builder>(saga: SagaDefinition): Builder {
   const add = (drafts: readonly Draft[]): unknown => builderOf(extend(saga, drafts));
   return {
     ...saga,
-    step: (name: string, options: unknown) => add([draftCall(name, options)]),
+    step: (name: string, options: Handlers) => add([draftCall(name, options)]),
     parallel: (branches: object) => add(Object.entries(branches).map(([name, options]) => draftCall(name, options))),
     remote: (name: string, options: { result?: StandardSchemaV1 }) => add([draftRemote(name, options)]),
     waitFor: (name: string, options: { event: StandardSchemaV1 }) => add([draftWait(name, options)]),

@@ -10,6 +10,7 @@ export interface View {
 }
 
 export interface Handlers {
+  readonly service?: Service | undefined;
   readonly run?: ((context: never) => unknown) | undefined;
   readonly compensate?: ((context: never) => unknown) | undefined;
 }
@@ -19,7 +20,6 @@ export interface StepCode extends Handlers {
   /** Where later steps find its result: its nested sagas, then its name. */
   readonly path: readonly string[];
   readonly formerly: readonly string[];
-  readonly service?: Service | undefined;
   /** Checks what comes from outside: an event, or a participant's result. */
   readonly schema?: StandardSchemaV1 | undefined;
   /** Turns the outermost saga's view into that of the nested saga that the step belongs to. */

@@ -13,9 +13,9 @@ export interface Draft {
   readonly code: StepCode;
 }
 
-export function draftCall(name: string, options: unknown): Draft {
+export function draftCall(name: string, options: Handlers): Draft {
   const { run, compensate, formerly, ...settings } = checked(CallSettings, options, `The step "${name}"`);
-  const service = ownerOf(name, { run, compensate });
+  const service = ownerOf(name, options);
   return {
     planned: { ...plannedCall(name, settings, compensate !== undefined), service: service?.name },
     code: { path: [name], formerly, service, run, compensate },
@@ -65,12 +65,11 @@ export function draftNested(name: string, inner: SagaDefinition, inputOf: (view:
   });
 }
 
-export function ownerOf(step: string, { run, compensate }: Handlers): Service | undefined {
-  const [runner, compensator] = [serviceOf(run), serviceOf(compensate)];
-  if (runner && compensator && runner !== compensator) {
-    throw new Error(`The step "${step}" runs in ${runner.name}, so ${compensator.name} can't compensate it.`);
-  }
-  return runner ?? compensator;
+/** A run and its compensation share a barrier, so they must share a service. */
+export function ownerOf(step: string, { service, run, compensate }: Handlers): Service | undefined {
+  const [owner, other] = new Set([service, serviceOf(run), serviceOf(compensate)].filter((each) => each !== undefined));
+  if (other) throw new Error(`The step "${step}" can't belong to both ${owner?.name} and ${other.name}.`);
+  return owner;
 }
 
 interface CallSettingsRead {

@@ -3,6 +3,7 @@ import type { AsJson } from '../json.ts';
 import type { CompensationContext, ResultOf, StepContext } from './context.ts';
 import type { SagaDefinition } from './definition.ts';
 import type { Duration, RetryOptions } from './options.ts';
+import type { Service } from './service.ts';
 
 export interface SagaOptions<Posted, Input> extends RetryOptions {
   readonly input: StandardSchemaV1<Posted, Input>;
@@ -30,6 +31,8 @@ interface CallOptions extends Renamable, RetryOptions {
 }
 
 export interface Step<Input, Results, Returned> extends CallOptions {
+  /** For handlers written in place. Those made by a service's `action` bring their service along. */
+  readonly service?: Service;
   /** Returns a result or a refusal. What it throws is retried. */
   readonly run: (context: StepContext<Input, Results>) => Returned;
   /** Must cope with a run that never happened. A refusal goes straight to a person. */
@@ -56,6 +59,8 @@ export interface WaitStep<Event> extends Renamable {
 
 type With<Results, More> = { [Key in keyof (Results & More)]: (Results & More)[Key] } & {};
 
+type BranchResult<Branch> = Branch extends { run: (context: never) => infer Returned } ? ResultOf<Returned> : never;
+
 type InputOf<Input, Results, Wanted> = (view: { readonly input: Input; readonly results: Results }) => Wanted;
 
 export interface SagaBuilder<Posted, Input, Results = object> extends SagaDefinition<Posted> {
@@ -64,10 +69,15 @@ export interface SagaBuilder<Posted, Input, Results = object> extends SagaDefini
     step: Step<Input, Results, Returned>,
   ): SagaBuilder<Posted, Input, With<Results, Record<Name, ResultOf<Returned>>>>;
 
-  /** Branches run at once, each with its own retries. None sees another's result. */
-  parallel<Returned extends object>(
-    branches: { [Name in keyof Returned]: Step<Input, Results, Returned[Name]> },
-  ): SagaBuilder<Posted, Input, With<Results, { [Name in keyof Returned]: ResultOf<Returned[Name]> }>>;
+  /**
+   * Branches run at once, each with its own retries. None sees another's result.
+   *
+   * Here TypeScript can't infer a compensation's `result` from a run written in place, unless the run's parameter has
+   * a type annotation. `Branches` keeps the results of later steps typed either way.
+   */
+  parallel<Returned extends object, Branches>(
+    branches: Branches & { [Name in keyof Returned]: Step<Input, Results, Returned[Name]> },
+  ): SagaBuilder<Posted, Input, With<Results, { [Name in keyof Branches]: BranchResult<Branches[Name]> }>>;
 
   /** Another saga as a step. It gets this saga's input, or what `input` makes of that and the results so far. */
   saga<Name extends string, InnerPosted, InnerInput, InnerResults>(

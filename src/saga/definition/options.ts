@@ -36,7 +36,7 @@ export const ResourceName = z
 export const Milliseconds = z
   .templateLiteral([z.number(), z.enum(['ms', 's', 'm', 'h', 'd'])], 'must be a duration such as "30s"')
   .transform((duration) => ms(duration))
-  .pipe(z.number().positive('must be longer than nothing').max(ms('3650d'), 'must be under ten years'));
+  .pipe(z.number().positive('must be longer than nothing').max(limits.waitMs, 'must be under ten years'));
 
 const PolicyOptions = z
   .strictObject({
@@ -64,7 +64,12 @@ export const SagaSettings = z.strictObject({
   publishTo: ResourceName.optional(),
 });
 
-export const CallSettings = z.strictObject({ ...everyCall, run: Handler, compensate: Handler.optional() });
+export const CallSettings = z.strictObject({
+  ...everyCall,
+  service: z.custom((value) => 'action' in Object(value), 'must come from defineService').optional(),
+  run: Handler,
+  compensate: Handler.optional(),
+});
 
 export const RemoteSettings = z.strictObject({
   ...everyCall,

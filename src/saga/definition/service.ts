@@ -36,5 +36,7 @@ export function serviceOf(handler: object | undefined): Service | undefined {
 
 export function containerOf(service: Service | undefined): string {
   if (service?.container) return service.container;
-  throw new Error('Only a service with a container has documents: see defineService(name, { container }).action(…)');
+  throw new Error(
+    'Only a service with a container has documents. Make one with defineService(name, { container }), and give it to the step as `service`.',
+  );
 }

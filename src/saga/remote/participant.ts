@@ -1,5 +1,6 @@
 import type { CompensationContext, StepContext } from '../definition/context.ts';
 import { ownerOf } from '../definition/draft.ts';
+import type { Service } from '../definition/service.ts';
 import { encode, readMessage, send } from '../messages.ts';
 import type { StepRuntime } from '../runtime.ts';
 import { attempt } from '../steps/attempt.ts';
@@ -13,6 +14,7 @@ export interface Participant {
 }
 
 interface ParticipantStep {
+  readonly service?: Service;
   readonly run: (context: StepContext<never, never>) => unknown;
   readonly compensate?: (context: CompensationContext<never, never, never>) => unknown;
 }

@@ -1,5 +1,5 @@
 import { SpanStatusCode } from '@opentelemetry/api';
-import type { StepCode } from '../definition/definition.ts';
+import type { Handlers } from '../definition/definition.ts';
 import { isRefusal, type Refusal } from '../definition/refusal.ts';
 import { asJson, Unstorable } from '../json.ts';
 import { limits } from '../limits.ts';
@@ -14,10 +14,8 @@ import { TimeLimit } from './time-limit.ts';
 /** Stands between the library and a step's code, to inject faults. `proceed` calls the step. */
 export type Interceptor = (call: Call, proceed: () => Promise<Outcome>, signal: AbortSignal) => Promise<Outcome>;
 
-export type Callable = Pick<StepCode, 'run' | 'compensate' | 'service'>;
-
 /** Calls a step's run or its compensation once. Never throws: whatever happens is an outcome. */
-export function attempt(runtime: StepRuntime, call: Call, code: Callable | undefined): Promise<Outcome> {
+export function attempt(runtime: StepRuntime, call: Call, code: Handlers | undefined): Promise<Outcome> {
   const { sagaName, sagaId, step, action } = call;
   const attributes = { 'saga.name': sagaName, 'saga.id': sagaId, 'saga.step': step, 'saga.attempt': call.attempt };
   return inSpan(`${action} ${step}`, call.trace, attributes, async (span) => {
@@ -41,7 +39,7 @@ export function attempt(runtime: StepRuntime, call: Call, code: Callable | undef
 async function invoke(
   { store }: StepRuntime,
   call: Call,
-  code: Callable | undefined,
+  code: Handlers | undefined,
   limit: TimeLimit,
 ): Promise<Outcome> {
   const { sagaId, action, attempt, input, results, result, cause, idempotencyKey, runIdempotencyKey } = call;
