@@ -8,6 +8,8 @@ export type AsJson<T> = T extends { toJSON(): infer Json }
     ? { [Key in keyof T]: AsJson<T[Key]> }
     : T;
 
+const ENVELOPE_DEPTH = 16;
+
 /** Trying again won't help: the value itself is the trouble. */
 export class Unstorable extends Error {}
 
@@ -31,9 +33,15 @@ function checkShape(value: unknown, depth: number, values: { left: number }): vo
   if (--values.left < 0) throw new Error('it holds more values than fit in its size limit');
   if (typeof value === 'number' && !Number.isFinite(value)) throw new Error(`it holds ${value}`);
   if (value instanceof Map || value instanceof Set) throw new Error(`it holds a ${value.constructor.name}`);
-  if (typeof value !== 'object' || value === null || 'toJSON' in value) return;
+  if (typeof value !== 'object' || value === null) return;
   if (depth >= limits.nesting) throw new Error(`it is circular or nested more than ${limits.nesting} deep`);
-  for (const child of Object.values(value)) checkShape(child, depth + 1, values);
+  const children = 'toJSON' in value && typeof value.toJSON === 'function' ? [value.toJSON()] : Object.values(value);
+  for (const child of children) checkShape(child, depth + 1, values);
+}
+
+/** For a message, whose own fields are wrapped around values that may be at the limit. */
+export function checkEnvelope(value: unknown): void {
+  checkShape(value, -ENVELOPE_DEPTH, { left: Infinity });
 }
 
 export function byteSize(value: unknown): number {

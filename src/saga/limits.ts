@@ -15,4 +15,5 @@ export const limits = {
   timelineEntries: 200,
   /** With the time that contention may add, this stays under a Service Bus lock and a function's time-out. */
   attemptMs: 4 * 60_000,
+  waitMs: 3650 * 24 * 60 * 60_000,
 } as const;

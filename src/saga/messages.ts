@@ -1,5 +1,7 @@
 import type { z } from 'zod';
+import { QUEUE_LIMITS } from '../queue/limits.ts';
 import type { Outgoing } from '../queue/queue.ts';
+import { checkEnvelope } from './json.ts';
 import { invalid } from './problem.ts';
 import type { StepRuntime } from './runtime.ts';
 import { messageOf } from './text.ts';
@@ -14,6 +16,10 @@ export function encode(message: object): string {
   return JSON.stringify({ format: FORMAT, ...message });
 }
 
+export function fitsInMessage(body: string): boolean {
+  return Buffer.byteLength(body) <= QUEUE_LIMITS.bodyBytes;
+}
+
 export function readMessage<T>(schema: z.ZodType<T>, body: string): T {
   return readJson(schema, body, (value) => {
     const { format } = Object(value);
@@ -25,6 +31,7 @@ export function readMessage<T>(schema: z.ZodType<T>, body: string): T {
 export function readJson<T>(schema: z.ZodType<T>, body: string, check?: (value: unknown) => void): T {
   try {
     const value: unknown = JSON.parse(body);
+    checkEnvelope(value);
     check?.(value);
     const result = schema.safeParse(value);
     if (result.success) return result.data;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { encode, readMessage, send } from '../messages.ts';
+import { limits } from '../limits.ts';
+import { encode, fitsInMessage, readMessage, send } from '../messages.ts';
 import { eventQueueOf, ID_PATTERN } from '../names.ts';
 import { AttemptId, RunFact } from '../progress/facts.ts';
 import type { Runtime } from '../runtime.ts';
@@ -26,7 +27,7 @@ const SagaEvent = z.object({
     copy: z.record(z.string(), z.string()),
     unsaved: z.array(FactText).optional(),
     next: z.object({
-      afterMs: z.number(),
+      afterMs: z.number().min(0).max(limits.waitMs),
       assignments: z.array(z.object({ activity: z.string(), moves: z.array(Move) })).min(1),
     }),
   }),
@@ -58,6 +59,8 @@ export async function publish(runtime: Runtime, baton: Baton, previousId: string
   // changes no state, and nothing does while the store is down: those are named after the event before.
   const isNewState = !unsaved && assignment.moves.length > 0;
   const eventId = isNewState ? digest(id, run, revision) : digest(previousId);
-  const body = encode({ after, eventId, baton });
+  const whole = encode({ after, eventId, baton });
+  // A saga too large to carry its copy waits out an outage of the store, where another would report.
+  const body = fitsInMessage(whole) ? whole : encode({ after, eventId, baton: { ...baton, copy: {} } });
   await send(runtime, eventQueueOf(assignment.activity), { id: eventId, body, delayMs: next.afterMs ?? 0 });
 }

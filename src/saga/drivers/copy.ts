@@ -17,7 +17,8 @@ export function changedPages(before: Pages, saga: Saga): Pages {
   return Object.fromEntries(Object.entries(changingPagesOf(saga)).filter(([key, page]) => page !== before[key]));
 }
 
-export function sagaFrom(pages: Pages): Saga {
+export function sagaFrom(pages: Pages): Saga | undefined {
+  if (!pages.fixed) return undefined;
   const read = <T>(key: string | number): T => JSON.parse(pages[key] ?? 'null');
   const fixed = read<Saga>('fixed');
   return {

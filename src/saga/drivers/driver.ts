@@ -6,10 +6,10 @@ import { LOOK } from './baton.ts';
 import { publish } from './choreography.ts';
 import { batonOf } from './next.ts';
 
-/** Sets the saga's current run going. */
+/** Sets the saga's current run going. In choreography that is an event, and a repeat of it is a duplicate. */
 export function startRun(runtime: Runtime, saga: Saga): Promise<void> {
   const baton = batonOf(saga, runtime.now());
-  if (saga.plan.choreographed) return publish(runtime, baton, digest(saga.id, saga.run, 'start'), 'start');
+  if (saga.plan.choreographed) return publish(runtime, baton, digest(saga.id, saga.revision, 'start'), 'start');
   return runtime.orchestrations.start(instanceIdOf(saga), baton);
 }
 

@@ -8,6 +8,8 @@ import { pagesOf } from './copy.ts';
 /** How soon a run tries again when the store or the queue is down. */
 const LOOK_AGAIN_MS = 10_000;
 
+export const LOOK_AGAIN: Next = { ...LOOK, afterMs: LOOK_AGAIN_MS };
+
 /** Waits are relative, so no driver compares its clock with that of the machine that took the turn. */
 export function nextOf(saga: Saga, now: number, { offline = false } = {}): Next | null {
   if (!offline && isOver(saga)) return null;
@@ -18,9 +20,7 @@ export function nextOf(saga: Saga, now: number, { offline = false } = {}): Next 
   const afterMs = dueAt - now;
 
   const hasChores = offline || unfiledSteps(saga).length > 0 || mustAnnounce(saga);
-  if (hasChores && afterMs > LOOK_AGAIN_MS && !moves.some(({ type }) => type === 'attempt')) {
-    return { ...LOOK, afterMs: LOOK_AGAIN_MS };
-  }
+  if (hasChores && afterMs > LOOK_AGAIN_MS && !moves.some(({ type }) => type === 'attempt')) return LOOK_AGAIN;
   if (due.length === 0) return { afterMs: null, assignments: [] };
   if (canGroup(saga, moves))
     return { afterMs, assignments: [{ activity: due[0]?.service ?? LIBRARY_ACTIVITY, moves }] };

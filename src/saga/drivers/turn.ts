@@ -12,7 +12,7 @@ import { canGroup, directionOf, factOf, makeGroupedMoves, makeMoves } from '../s
 import { clip, messageOf } from '../text.ts';
 import type { Reply, Task } from './baton.ts';
 import { changedPages, changingPagesOf, sagaFrom } from './copy.ts';
-import { nextOf } from './next.ts';
+import { LOOK_AGAIN, nextOf } from './next.ts';
 
 /** Thrown when the document names another run, or none: this one stops without doing anything more. */
 class Superseded extends Error {}
@@ -53,7 +53,12 @@ class Turn {
     const known = stored.value.revision === this.#task.revision ? changingPagesOf(stored.value) : {};
 
     if (isOverdue(stored.value, runtime.now())) this.#unsaved.push({ type: 'deadline-passed', at: runtime.now() });
-    if (this.#unsaved.length > 0) stored = await this.#checkpoint(stored);
+    // Reports that only reached the queue are filed again below, from the document this time.
+    if (this.#unsaved.length > 0)
+      stored = await this.#checkpoint(
+        stored,
+        this.#unsaved.filter(({ type }) => type !== 'filed'),
+      );
     if (directionOf(stored.value) === 'forward' && canGroup(stored.value, this.#stillDue(stored.value))) {
       this.#unsaved.push({ type: 'group-began', at: runtime.now() });
       stored = await this.#checkpoint(stored);
@@ -74,9 +79,10 @@ class Turn {
   async offline(message: string): Promise<Reply> {
     const now = this.#runtime.now();
     const facts = [...this.#unsaved, ...this.#unmade.map((move) => factOf(move, now, { kind: 'failed', message }))];
-    if (!this.#task.copy) return { unsaved: facts.map((fact) => JSON.stringify(fact)) };
+    const { copy } = this.#task;
+    const saga = copy && sagaFrom(copy);
+    if (!saga) return { unsaved: facts.map((fact) => JSON.stringify(fact)), ...(copy && { next: LOOK_AGAIN }) };
 
-    const saga = sagaFrom(this.#task.copy);
     applyAll(saga, facts);
     const filed = await fileReportsOffline(this.#runtime, saga, facts);
     applyAll(saga, filed);
@@ -96,19 +102,19 @@ class Turn {
     return stored;
   }
 
-  async #save(stored: Stored<Saga>): Promise<Saga> {
+  async #save(stored: Stored<Saga>, facts = this.#unsaved): Promise<Saga> {
     const saga = await updateSaga(this.#runtime, stored, (saga) => {
       if (saga.run !== this.#task.run) throw new Superseded();
       const wasUnseen = saga.unseen === true;
       delete saga.unseen;
-      return applyAll(saga, this.#unsaved) || wasUnseen;
+      return applyAll(saga, facts) || wasUnseen;
     });
     this.#unsaved = [];
     return saga;
   }
 
-  async #checkpoint(stored: Stored<Saga>): Promise<Stored<Saga>> {
-    await this.#save(stored);
+  async #checkpoint(stored: Stored<Saga>, facts = this.#unsaved): Promise<Stored<Saga>> {
+    await this.#save(stored, facts);
     return this.#load();
   }
 }

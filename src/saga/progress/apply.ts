@@ -1,4 +1,5 @@
 import { kindOf } from '../definition/plan.ts';
+import { byteSize } from '../json.ts';
 import type { Fact } from './facts.ts';
 import { activeSteps, hasEnded, isOverdue, isOwed, isPastPivot } from './moves.ts';
 import { endAttempt, expiryOf, isCurrent } from './outcomes.ts';
@@ -83,7 +84,10 @@ function applyToStep(saga: Saga, step: SagaStep, fact: StepFact): boolean {
       if (progress.run !== 'pending' && progress.run !== 'running') return false;
       note(saga, { at, event: 'event-received', step: planned.name });
       if (progress.run === 'running') receive(saga, step, fact.event, at);
-      else progress.early = { event: fact.event };
+      else {
+        progress.early = { event: fact.event };
+        saga.resultBytes += byteSize(fact.event);
+      }
       return true;
     case 'filed':
       if (!progress.report || progress.report.filed >= fact.version) return false;

@@ -3,6 +3,9 @@ import { limits } from '../limits.ts';
 import { clip } from '../text.ts';
 import type { Decision } from './saga.ts';
 
+/** Milliseconds since 1970, up to the year 9000. */
+const Instant = z.number().min(0).max(2.2e14);
+
 const ErrorText = z.string().transform((text) => clip(text));
 
 /** How one attempt ended. Participants send it, so it is a schema too. */
@@ -32,11 +35,11 @@ export type AttemptId = z.output<typeof AttemptId>;
 
 /** What a saga's own run finds out. While the store is down these travel in messages. */
 export const RunFact = z.discriminatedUnion('type', [
-  AttemptId.extend({ type: z.literal('attempted'), at: z.number(), outcome: Outcome }),
-  AttemptId.extend({ type: z.literal('sent'), at: z.number() }),
-  AttemptId.extend({ type: z.literal('expired'), at: z.number() }),
-  z.object({ type: z.enum(['deadline-passed', 'group-began', 'group-ended', 'announced']), at: z.number() }),
-  z.object({ type: z.literal('filed'), at: z.number(), step: z.string(), version: z.int() }),
+  AttemptId.extend({ type: z.literal('attempted'), at: Instant, outcome: Outcome }),
+  AttemptId.extend({ type: z.literal('sent'), at: Instant }),
+  AttemptId.extend({ type: z.literal('expired'), at: Instant }),
+  z.object({ type: z.enum(['deadline-passed', 'group-began', 'group-ended', 'announced']), at: Instant }),
+  z.object({ type: z.literal('filed'), at: Instant, step: z.string(), version: z.int() }),
 ]);
 export type RunFact = z.output<typeof RunFact>;
 

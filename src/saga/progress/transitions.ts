@@ -38,6 +38,8 @@ export function begin({ planned, progress }: SagaStep, at: number): void {
 
 /** Completes a step that waits for an outside event. */
 export function receive(saga: Saga, step: SagaStep, event: unknown, at: number): void {
+  // An early event has been counted already.
+  if (step.progress.early) saga.resultBytes -= byteSize(event);
   delete step.progress.early;
   step.progress.attempts.run++;
   stopWaiting(step.progress);

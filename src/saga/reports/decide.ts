@@ -64,7 +64,7 @@ async function decideAlone(runtime: Runtime, { value, etag }: Stored<Shelved>, d
   const { id, state, message } = value.report;
   if (state !== 'open') return value.report;
   if (decision.decision === 'retry') {
-    if (!message) throw new Problem('conflict', `The saga of the report ${id} is not in the store. Settle it.`);
+    if (!message) throw new Problem('conflict', `The store has nothing to retry for the report ${id}. Settle it.`);
     await send(runtime, message.queue, { id, body: message.body });
   }
   const report: Report = {

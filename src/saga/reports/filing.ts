@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { encode, trySend } from '../messages.ts';
+import { encode, fitsInMessage, trySend } from '../messages.ts';
 import { queues } from '../names.ts';
 import { rangeOf } from '../paging.ts';
 import { RunFact } from '../progress/facts.ts';
@@ -12,11 +12,11 @@ import { Report, reportOf } from './report.ts';
 import { reportsIn, type Shelved, saveReport, shelve } from './shelf.ts';
 
 export const ReportMessage = z.object({
-  report: Report,
+  report: Report.omit({ message: true }).extend({ state: z.literal('open') }),
   /** Sent while the store was down: what the saga's document has yet to hear, and from which run. */
   unsaved: z.object({ run: z.int(), facts: z.array(RunFact) }).optional(),
 });
-export type ReportMessage = z.output<typeof ReportMessage>;
+export type ReportMessage = Omit<z.output<typeof ReportMessage>, 'report'> & { readonly report: Report };
 
 /**
  * Brings the queue and the `reports` container up to date with a saga. An open report is filed once either has it:
@@ -69,10 +69,15 @@ async function fileEach(
   return (await Promise.all(unfiledSteps(saga).map(fileStep))).flat();
 }
 
-// The round is in the message's id, or the broker would drop a report's second opening as a duplicate of its first.
-function sendReport(runtime: Runtime, message: ReportMessage): Promise<boolean> {
-  const { id, round } = message.report;
-  return trySend(runtime, queues.reports, { id: `${id}-${round}`, body: encode(message) });
+/** What is left out to fit in a message is in the store, where the collector takes it from. */
+function sendReport(runtime: Runtime, { report: whole, unsaved }: ReportMessage): Promise<boolean> {
+  const report = { ...whole, message: undefined, decisions: whole.decisions.slice(-1) };
+  const full = encode({ report, unsaved });
+  const body = fitsInMessage(full)
+    ? full
+    : encode({ report: { ...report, input: undefined, result: undefined }, unsaved });
+  // The round is in the id, or the broker would drop a report's second opening as a duplicate of its first.
+  return trySend(runtime, queues.reports, { id: `${report.id}-${report.round}`, body });
 }
 
 function labelOf({ sagaName, sagaId, step, id }: Report): string {

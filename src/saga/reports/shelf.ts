@@ -26,7 +26,8 @@ export async function shelve(store: Store, shelved: Shelved): Promise<void> {
   for (;;) {
     const stored = await loadReport(store, shelved.report.id);
     const isNews = !stored || stored.value.version < shelved.version;
-    const addsUnsent = shelved.unsent && !stored?.value.unsent && stored?.value.version === shelved.version;
+    const addsUnsent =
+      shelved.unsent && stored?.value.report.state === 'open' && stored.value.version === shelved.version;
     if (!(isNews || addsUnsent) || (await saveReport(store, shelved, stored?.etag))) return;
   }
 }

@@ -4,15 +4,13 @@ import { startRun, wakeRun } from '../drivers/driver.ts';
 import { instanceIdOf } from '../names.ts';
 import { applyAll } from '../progress/apply.ts';
 import type { Fact } from '../progress/facts.ts';
-import { activeSteps, isOver, nextMoves, stateOf } from '../progress/moves.ts';
+import { activeSteps, isOver } from '../progress/moves.ts';
 import type { Saga } from '../progress/saga.ts';
 import { fileReports } from '../reports/filing.ts';
 import type { Runtime } from '../runtime.ts';
 import { lastChangeOf } from '../status.ts';
 
 const LONGEST_UNCHECKED_MS = 60 * 60_000;
-/** Longer than an attempt and a Service Bus lock together. */
-const EVENT_OVERDUE_MS = 15 * 60_000;
 
 interface Trouble {
   readonly reason: string;
@@ -23,9 +21,11 @@ interface Trouble {
 export async function checkSaga(runtime: Runtime, stored: Stored<Saga>): Promise<void> {
   const saga = stored.value;
   if (isOver(saga) && !saga.unseen) return purgeHistory(runtime, stored);
-  const trouble = saga.plan.choreographed ? lostEvent(runtime, saga) : await troubleInEngine(runtime, saga);
+  const trouble = await troubleOf(runtime, saga);
   if (trouble) return restart(runtime, stored, trouble);
   if (saga.unseen) await wakeRun(runtime, saga);
+  // No broker can be asked whether an event is still on its way. If it is, this one is dropped as its duplicate.
+  else if (saga.plan.choreographed) await startRun(runtime, saga);
 
   // The longer a saga has waited, the less often it is looked at.
   const now = runtime.now();
@@ -40,28 +40,22 @@ async function purgeHistory(runtime: Runtime, { value: saga, etag }: Stored<Saga
   await saveSaga(runtime, saga, etag);
 }
 
-async function troubleInEngine({ orchestrations, catalog }: Runtime, saga: Saga): Promise<Trouble | undefined> {
-  const instanceId = instanceIdOf(saga);
-  const health = await orchestrations.inspect(instanceId);
+async function troubleOf({ orchestrations, catalog }: Runtime, saga: Saga): Promise<Trouble | undefined> {
   const deployed = catalog.services.map(({ name }) => name);
   const removed = saga.plan.steps.find(({ service }) => service && !deployed.includes(service))?.service;
+  const removal = removed === undefined ? undefined : { reason: `A deploy removed the service ${removed}.` };
+  if (saga.plan.choreographed) return removal;
+
+  const instanceId = instanceIdOf(saga);
+  const health = await orchestrations.inspect(instanceId);
   if (health === 'terminated') return { reason: 'The orchestration was terminated.', needsPerson: true };
-  if (removed) {
+  if (removal) {
     // The engine would leave it running for ever, waiting for a function that isn't there.
-    const reason = `A deploy removed the service ${removed}.`;
-    if (health === 'alive') await orchestrations.terminate(instanceId, reason);
-    return { reason };
+    if (health === 'alive') await orchestrations.terminate(instanceId, removal.reason);
+    return removal;
   }
   if (health === 'failed') return { reason: 'The orchestration failed in the engine.', needsPerson: true };
   return health === 'absent' ? { reason: 'No orchestration was running.' } : undefined;
-}
-
-/** No broker can be asked whether an event is still on its way, so this goes by time. A second chain does no harm. */
-function lostEvent({ now, patienceMs }: Runtime, saga: Saga): Trouble | undefined {
-  const dueAt = Math.min(...nextMoves(saga).map((move) => move.dueAt));
-  if (dueAt === Infinity && stateOf(saga) === 'needs-review') return undefined;
-  const since = Math.max(lastChangeOf(saga), dueAt === Infinity ? 0 : dueAt);
-  return now() - since > Math.max(EVENT_OVERDUE_MS, patienceMs) ? { reason: 'Its event never arrived.' } : undefined;
 }
 
 async function restart(runtime: Runtime, stored: Stored<Saga>, { reason, needsPerson }: Trouble): Promise<void> {

@@ -26,10 +26,10 @@ export async function collectDeadLetters(
     } catch (error) {
       // The collector fails only when the store does, and the message is a report already.
       if (queue === queues.reports) throw error;
-      await shelve(runtime.store, {
-        report: messageReport(queue, delivery, messageOf(error), runtime.now()),
-        version: 0,
-      });
+      const report = messageReport(queue, delivery, messageOf(error), runtime.now());
+      // Sent on to the report queue like any other, because that is what the alert counts.
+      await shelve(runtime.store, { report, version: 0, unsent: true });
+      runtime.log.warn(`queue=${queue} report=${report.id} state=open`);
     }
   };
   const settle = (delivery: Delivery): Promise<void> =>
