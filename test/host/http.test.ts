@@ -15,6 +15,10 @@ describe('HTTP triggers', () => {
     expect(await (await call(path)).json()).toEqual(params);
   });
 
+  test('go to the function whose name comes first, not to the most specific route', async () => {
+    expect(await (await call('/api/items/newest')).json()).toEqual({ id: 'newest' });
+  });
+
   test('pass bytes, headers and cookies both ways', async () => {
     const bytes = Uint8Array.from([0x89, 0x50, 0xff, 0x00, 0xfe]);
     const response = await call('/api/mirror?q=a+b', { method: 'POST', body: bytes });

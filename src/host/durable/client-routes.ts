@@ -11,8 +11,12 @@ const base = '/runtime/webhooks/durabletask';
 export function serveClient(server: Server, api: ClientApi): string {
   const token = randomBytes(24).toString('hex');
 
-  function on(method: string, path: string, answer: (exchange: Exchange) => Answer | Promise<Answer>): void {
-    server.route(method, `${base}/:token/${path}`, async (exchange) => {
+  function on(
+    methods: string | string[],
+    path: string,
+    answer: (exchange: Exchange) => Answer | Promise<Answer>,
+  ): void {
+    server.route(methods, `${base}/:token/${path}`, async (exchange) => {
       if (!sameSecret(exchange.params.token ?? '', token)) throw new Problem(401, 'The token in the URL is wrong.');
       const [status, body] = await answer(exchange);
       sendJson(exchange.response, status, body);
@@ -32,7 +36,7 @@ export function serveClient(server: Server, api: ClientApi): string {
   on('DELETE', 'instances', (exchange) => api.purgeMatching(exchange));
   on('DELETE', 'instances/:id', (exchange) => api.purge(exchange));
   on('POST', 'instances/:id/:operation', ({ params }) => lacks(`the ${params.operation} operation`));
-  for (const method of ['GET', 'POST']) on(method, 'entities/*', () => lacks('entities'));
+  on(['GET', 'POST'], 'entities/*', () => lacks('entities'));
 
   return `${base}/${token}/`;
 }

@@ -2,10 +2,8 @@ import { Unsupported } from '../unsupported.ts';
 
 /** An Azure route template in the router's syntax. */
 export interface RoutePatterns {
-  /** The pattern with every segment. */
-  whole: string;
-  /** Those that leave out optional segments at the end. */
-  shorter: string[];
+  /** One for each number of optional segments that a path may have. */
+  patterns: string[];
   /** The name of the `{*rest}` parameter, which the router calls `*`. */
   rest?: string;
 }
@@ -28,8 +26,7 @@ export function parseTemplate(template: string): RoutePatterns {
   };
   const required = segments.findLastIndex(({ optional }) => !optional) + 1;
   return {
-    whole: upTo(segments.length),
-    shorter: segments.slice(required).map((_, extra) => upTo(required + extra)),
+    patterns: Array.from({ length: segments.length - required + 1 }, (_, optional) => upTo(required + optional)),
     rest: segments.at(-1)?.rest,
   };
 }

@@ -16,14 +16,17 @@ export interface Exchange {
 
 export type Route = (exchange: Exchange) => Promise<void>;
 
+const routerOptions = {
+  caseSensitive: false,
+  ignoreTrailingSlash: true,
+  maxParamLength: Number.POSITIVE_INFINITY,
+  querystringParser: (text: string): object => Object.fromEntries(new URLSearchParams(text)),
+};
+
 /** An HTTP server on loopback that refuses other origins and answers every failure with a problem document. */
 export class Server {
-  readonly #router = Router({
-    caseSensitive: false,
-    ignoreTrailingSlash: true,
-    maxParamLength: Number.POSITIVE_INFINITY,
-    querystringParser: (text) => Object.fromEntries(new URLSearchParams(text)),
-  });
+  // One router for each route, because a shared one would prefer the most specific, and Azure doesn't.
+  readonly #routes: { router: Router.Instance<Router.HTTPVersion.V1>; route: Route }[] = [];
   // Clients drop an idle connection first, so none is ever reused just as the server closes it.
   readonly #http = createServer({ keepAliveTimeout: 120_000 }, (request, response) => {
     this.#dispatch(request, response).catch((error: unknown) => sendProblem(response, this.#problemOf(error)));
@@ -46,10 +49,11 @@ export class Server {
     return `http://127.0.0.1:${(this.#http.address() as AddressInfo).port}`;
   }
 
-  /** Of two routes with one method and pattern, the first answers. */
-  route(method: string, pattern: string, route: Route): void {
-    const verb = method.toUpperCase() as HTTPMethod;
-    if (!this.#router.hasRoute(verb, pattern)) this.#router.on(verb, pattern, () => {}, { route });
+  /** Where several routes match a request, the one that was added first answers. */
+  route(methods: string | string[], pattern: string, route: Route): void {
+    const router = Router(routerOptions);
+    for (const method of new Set([methods].flat())) router.on(method.toUpperCase() as HTTPMethod, pattern, () => {});
+    this.#routes.push({ router, route });
   }
 
   open(): void {
@@ -68,10 +72,11 @@ export class Server {
     const { method = 'GET', url = '' } = request;
     const [path = ''] = url.split('?', 1);
     if (!isWellFormed(path)) throw new Problem(400, 'The URL is malformed: check its percent-encoding.');
-    const found = this.#router.find(method as HTTPMethod, url);
-    if (!found) throw new Problem(404, `No function answers ${method} ${path}.`);
-    const route: Route = found.store.route;
-    await route({ request, response, params: found.params, query: found.searchParams });
+    for (const { router, route } of this.#routes) {
+      const found = router.find(method as HTTPMethod, url);
+      if (found) return route({ request, response, params: found.params, query: found.searchParams });
+    }
+    throw new Problem(404, `No function answers ${method} ${path}.`);
   }
 
   #problemOf(error: unknown): Problem {
@@ -84,7 +89,8 @@ export class Server {
 
 function isWellFormed(path: string): boolean {
   try {
-    return decodeURIComponent(path).startsWith('/') && path.startsWith('/');
+    decodeURIComponent(path);
+    return path.startsWith('/');
   } catch {
     return false;
   }

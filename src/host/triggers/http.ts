@@ -12,7 +12,7 @@ const everyMethod = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS']
 const sameSiteValues = { none: undefined, lax: 'lax', strict: 'strict', explicitNone: 'none' } as const;
 
 export function serveHttp(app: FunctionApp, fn: AppFunction, server: Server, keys: Keys | undefined): void {
-  const { whole, shorter, rest } = parseTemplate(`${app.settings.http.routePrefix}/${fn.trigger.route ?? fn.name}`);
+  const { patterns, rest } = parseTemplate(`${app.settings.http.routePrefix}/${fn.trigger.route ?? fn.name}`);
 
   const route: Route = async ({ request, response, params: { '*': tail, ...params }, query }) => {
     const headers = Object.fromEntries(Object.entries(request.headers).map(([name, value]) => [name, String(value)]));
@@ -25,9 +25,7 @@ export function serveHttp(app: FunctionApp, fn: AppFunction, server: Server, key
     send(response, result?.http ?? { statusCode: '204' });
   };
 
-  for (const method of fn.trigger.methods ?? everyMethod) {
-    for (const pattern of [whole, ...shorter]) server.route(method, pattern, route);
-  }
+  for (const pattern of patterns) server.route(fn.trigger.methods ?? everyMethod, pattern, route);
 }
 
 function send(response: ServerResponse, { statusCode, headers = {}, cookies = [], body }: HttpData): void {

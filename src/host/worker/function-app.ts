@@ -55,8 +55,10 @@ export class FunctionApp {
     for (const { metadata, handler } of functions) this.#add(metadata, handler);
   }
 
+  /** In alphabetical order, which is the order in which Azure tries routes. */
   withTrigger(type: string): AppFunction[] {
-    return [...this.#functions.values()].filter(({ trigger }) => trigger.type === type);
+    const found = [...this.#functions.values()].filter(({ trigger }) => trigger.type === type);
+    return found.sort((a, b) => a.name.localeCompare(b.name, 'en'));
   }
 
   /** Function names ignore letter case. */

@@ -7,6 +7,7 @@ const ok = () => ({ body: 'ok' });
 app.get('plain', { handler: ok });
 app.get('item', { route: 'Items/{id}/{part?}', handler: showParams });
 app.get('page', { route: 'pages/{number:int}', handler: showParams });
+app.get('shadowed', { route: 'items/newest', handler: ok });
 app.get('file', { route: 'files/{*path}', handler: showParams });
 
 app.post('mirror', {
