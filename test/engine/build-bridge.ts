@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import { messageOf } from '../../src/host/log.ts';
 
 const project = fileURLToPath(new URL('bridge', import.meta.url));
 
@@ -19,5 +20,12 @@ export function buildBridge(): void {
   if (status !== 0) throw new Error(`The bridge failed to build:\n${stdout}${stderr}`);
 }
 
-/** For vitest's `globalSetup`. */
-export const setup = buildBridge;
+/** For vitest's `globalSetup`. It exits on failure, because vitest would first claim that it found no tests. */
+export function setup(): void {
+  try {
+    buildBridge();
+  } catch (error) {
+    console.error(messageOf(error));
+    process.exit(1);
+  }
+}

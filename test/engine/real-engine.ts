@@ -43,6 +43,8 @@ export function serveOnRealEngine(options: AppOptions, storage: string): Promise
         AzureWebJobsStorage: storage,
         FUNCTIONS_WORKER_RUNTIME: 'node',
         Logging__LogLevel__Default: 'Warning',
+        // The storage client warns of every 404 and 409, and the extension expects many.
+        Logging__LogLevel__Azure: 'Error',
       },
       stdio: ['pipe', 'inherit', 'inherit'],
     });
