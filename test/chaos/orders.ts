@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { SagaClient } from '../../src/client/client.ts';
+import type { Opening, Placed } from './books.ts';
+import { allow, insist } from './calls.ts';
+import type { Dice } from './dice.ts';
+
+const styles = ['order', 'order-remote', 'order-choreographed', 'order-grouped'];
+
+const numbered = (prefix: string): string[] => Array.from({ length: 12 }, (_, index) => `${prefix}-${index}`);
+const [skus, customerIds] = [numbered('product'), numbered('customer')];
+
+export interface Accepted extends Placed {
+  /** A cancel got 202. */
+  readonly cancelled: boolean;
+}
+
+/** Few products and customers, so that orders contend. The first of each runs out about halfway. */
+export async function stockShop(client: SagaClient, orders: number): Promise<Opening> {
+  const products = skus.map((sku, index) => {
+    const stock = Math.ceil(index === 0 ? orders / 10 : orders * 10);
+    return { sku, priceCents: 250 + 137 * index, stock };
+  });
+  for (const { sku, ...details } of products) {
+    await client.request('PUT', ['products', sku], { body: { name: sku, ...details } });
+  }
+  for (const [index, id] of customerIds.entries()) {
+    const body = { name: id, creditLimitCents: orders * (index === 0 ? 100 : 100_000) };
+    await client.request('PUT', ['customers', id], { body });
+  }
+  return { products, customerIds };
+}
+
+/** Posts an order until it is accepted, perhaps twice at once, perhaps cancels it, and follows it for a while. */
+export async function placeOrder(client: SagaClient, allDice: Dice, number: number): Promise<Accepted> {
+  const id = `o-${number}`;
+  const dice = allDice.for(id);
+  const name = styles[number % styles.length] as string;
+  const items = Array.from({ length: 1 + dice.below('lines', 3) }, (_, line) => ({
+    sku: dice.for(line).pick('sku', skus),
+    quantity: 1 + dice.for(line).below('quantity', 3),
+  }));
+  const input = { customerId: dice.pick('customer', customerIds), items, address: '1 Harbour Road' };
+
+  const post = (): Promise<unknown> => insist(() => client.start(name, input, { id }));
+  await Promise.all([post(), dice.chance('double click', 5) && post()]);
+  const cancel = async (): Promise<boolean> => {
+    await sleep(dice.below('cancel after', 600));
+    return (await insist(() => client.cancel(name, id)).catch(allow(409))) !== undefined;
+  };
+  const cancelled = dice.chance('cancel', 10) && (await cancel());
+  await insist(() => client.status(name, id, { wait: 5 }));
+  if (dice.chance('post again', 5)) await post();
+  return { id, input, cancelled };
+}
