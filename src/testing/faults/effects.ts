@@ -1,0 +1,89 @@
+import ms from 'ms';
+import { type Plan, type PlannedStep, type Policy, policyOf } from '../../saga/definition/plan.ts';
+import type { Outcome } from '../../saga/progress/facts.ts';
+import { type Clock, EPOCH } from '../virtual/clock.ts';
+import type { Invocation, VirtualHost } from '../virtual/host.ts';
+import type { StepFault, StepFaultKind } from './fault.ts';
+
+/** A call that a fault has hit, and all that the fault can do to it. */
+export interface Scene {
+  readonly fault: StepFault;
+  readonly plan: Plan;
+  readonly step: PlannedStep;
+  readonly clock: Clock;
+  readonly host: VirtualHost;
+  readonly invocation: Invocation;
+  /** How long the call took to get here. */
+  readonly latencyMs: number;
+  readonly proceed: () => Promise<Outcome>;
+  /** Lets the call through once the saga has come to rest. */
+  readonly holdBack: () => void;
+  readonly cancel: () => Promise<void>;
+  readonly note: (text: string) => void;
+}
+
+export const effects: Readonly<Record<StepFaultKind, (scene: Scene) => Promise<Outcome>>> = {
+  refuse: async ({ fault }) => ({ kind: 'refused', code: fault.code ?? 'injected', message: 'Injected refusal.' }),
+
+  error: async () => ({ kind: 'failed', message: 'Injected error.' }),
+
+  async 'lose-reply'({ proceed }) {
+    await proceed();
+    return { kind: 'failed', message: 'The reply was lost.' };
+  },
+
+  hang: timeOut,
+
+  late(scene) {
+    scene.holdBack();
+    return timeOut(scene);
+  },
+
+  overdue: (scene) => proceedAfter(scene, (scene.step.wait ?? 0) + 1000),
+
+  deadline: (scene) => proceedAfter(scene, EPOCH + (scene.plan.deadline ?? 0) - scene.clock.now()),
+
+  double(scene) {
+    scene.invocation.duplicate();
+    // The copy takes as long to get here, so the two are in the step's code at once.
+    return proceedAfter(scene, scene.latencyMs);
+  },
+
+  crash: ({ proceed, host }) => proceed().finally(() => host.crash({ failsActivities: false })),
+
+  'activity-crash': ({ proceed, host }) => proceed().finally(() => host.crash({ failsActivities: true })),
+
+  cancel: ({ cancel, proceed }) => cancel().then(proceed),
+
+  'store-down': (scene) => outageAfter(scene, 'store'),
+
+  'queue-down': (scene) => outageAfter(scene, 'queue'),
+};
+
+async function timeOut({ plan, step, fault, clock }: Scene): Promise<Outcome> {
+  const { timeout } = policyOf(plan, step, fault.action);
+  await clock.sleep(timeout);
+  return { kind: 'failed', message: `The attempt timed out after ${timeout} ms.` };
+}
+
+async function proceedAfter({ clock, proceed }: Scene, delayMs: number): Promise<Outcome> {
+  await clock.sleep(delayMs);
+  return proceed();
+}
+
+function outageAfter({ fault, plan, host, proceed, note }: Scene, part: 'store' | 'queue'): Promise<Outcome> {
+  const lastsMs = fault.lasts ? ms(fault.lasts) : longestPatienceOf(plan) + 1000;
+  return proceed().finally(() => host.outages[part].begin(lastsMs, () => note(`the ${part} is back`)));
+}
+
+function longestPatienceOf(plan: Plan): number {
+  const policies = plan.steps.flatMap((step) => [policyOf(plan, step, 'run'), policyOf(plan, step, 'compensate')]);
+  return Math.max(...policies.map(patienceOf));
+}
+
+/** No less than all the waits between a policy's attempts. */
+function patienceOf({ attempts, firstDelay, backoff, maxDelay }: Policy): number {
+  let total = 0;
+  for (let wait = 0; wait < attempts - 1; wait++) total += Math.min(firstDelay * backoff ** wait, maxDelay);
+  return total;
+}

@@ -1,0 +1,69 @@
+import { type Plan, type PlannedStep, policyOf } from '../../saga/definition/plan.ts';
+import { canHit, type Fault, isMishap, type StepFault, type StepFaultKind, stepFaultKinds } from './fault.ts';
+import { branchesOf, type Point } from './schedule.ts';
+
+const MAX_PERMUTED = 4;
+
+/**
+ * The faults that could follow those of a run, at the calls that the run was seen to make. Earlier calls are left out:
+ * a fault there, followed by these, is another schedule's.
+ */
+export function nextFaults(plan: Plan, points: readonly Point[]): Fault[] {
+  const begun = new Set<Fault>();
+  let lastBegunAt = 0;
+  for (const [index, { hits }] of points.entries()) {
+    if (hits.some((fault) => !begun.has(fault))) lastBegunAt = index;
+    for (const fault of hits) begun.add(fault);
+  }
+  return points.flatMap((point, index) => {
+    // The later calls of a fault that hits many times are like its first.
+    if (index < lastBegunAt || (index > lastBegunAt && point.hits.length > 0)) return [];
+    return [...faultsAt(plan, point), ...reordersAt(plan, point, points.slice(0, index))];
+  });
+}
+
+function faultsAt(plan: Plan, point: Point): StepFault[] {
+  const { action, attempt, call, hits, isRepeat } = point;
+  const step = plan.steps.find(({ name }) => name === point.step) as PlannedStep;
+  const { attempts } = policyOf(plan, step, action);
+  const attemptsLeft = attempts - ((attempt - 1) % attempts);
+
+  const isTaken = (kind: StepFaultKind): boolean =>
+    hits.some(({ fault }) => fault === kind || (isMishap(fault) && isMishap(kind)));
+  // A hang is an error that takes time, and a late call is a hang that does more harm.
+  const isWorthTrying = (kind: StepFaultKind): boolean => kind !== 'hang' && !(kind === 'refuse' && isRepeat);
+  const timesFor = (kind: StepFaultKind): (number | undefined)[] => {
+    if (kind === 'error' || kind === 'lose-reply' || kind === 'late') return [...new Set([1, attemptsLeft])];
+    return kind === 'refuse' ? [1] : [undefined];
+  };
+  return stepFaultKinds
+    .filter((kind) => canHit(kind, plan, step, action) && !isTaken(kind) && isWorthTrying(kind))
+    .flatMap((fault) =>
+      timesFor(fault).map((times) => ({
+        step: step.name,
+        action,
+        fault,
+        ...(times && { times }),
+        ...(call > 1 && { from: call }),
+      })),
+    );
+}
+
+function reordersAt(plan: Plan, { step, action, hits }: Point, before: readonly Point[]): Fault[] {
+  const branches = branchesOf(plan, step, action);
+  const hasBegun = before.some((point) => point.action === action && branches.includes(point.step));
+  if (hasBegun || hits.some(({ fault }) => fault === 'reorder')) return [];
+  return ordersOf(branches)
+    .slice(1)
+    .map((steps) => ({ fault: 'reorder', action, steps }));
+}
+
+/** The given order comes first. Many branches have too many orders, so each just gets to be first and last. */
+function ordersOf(names: readonly string[]): string[][] {
+  if (names.length <= 1) return [[...names]];
+  return names.flatMap((first, index) =>
+    names.length > MAX_PERMUTED
+      ? [[...names.slice(index), ...names.slice(0, index)]]
+      : ordersOf(names.toSpliced(index, 1)).map((rest) => [first, ...rest]),
+  );
+}

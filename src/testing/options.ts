@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import type { Reactions } from '../saga/consumers.ts';
+import type { Awaitable } from '../saga/definition/context.ts';
+import { checked, type Duration, Milliseconds } from '../saga/definition/options.ts';
+import { kindOf, type Plan } from '../saga/definition/plan.ts';
+import { ID_PATTERN } from '../saga/names.ts';
+import type { Report } from '../saga/reports/report.ts';
+import type { SagaStatus } from '../saga/status.ts';
+import type { Store } from '../store/store.ts';
+import { type Fault, faultSchema } from './faults/fault.ts';
+
+export type Decision = 'retry' | 'settle';
+
+/** By step: what the operator does with its report, each time that it opens. */
+export type Decisions = Readonly<Record<string, Decision | readonly Decision[]>>;
+
+/** A saga that has come to rest, and what it left behind. */
+export interface SagaRun<World = unknown> {
+  readonly status: SagaStatus;
+  /** Oldest first, whatever their state. */
+  readonly reports: readonly Report[];
+  readonly store: Store;
+  /** What `setup` returned. */
+  readonly world: World;
+  /** The saga's timeline and the faults, as text for a person. `status.timeline` is the one for code. */
+  readonly timeline: string;
+}
+
+/** Breaks by throwing, as any assertion does, or by returning false. */
+export type Invariant<World> = (run: SagaRun<World>) => unknown;
+
+/** `listeners` and `participants` are those that `registerSagas` takes. */
+export interface Scenario<Input, World> extends Reactions {
+  readonly input: Input;
+  /** Called before each run, with an empty store. Fill it, and return any fakes that the run starts afresh with. */
+  readonly setup?: (context: { readonly store: Store }) => Awaitable<World>;
+  /** By `waitFor` step. Each is sent when its step begins to wait. */
+  readonly events?: Readonly<Record<string, unknown>>;
+  readonly decisions?: Decisions;
+  /** Default `saga-1`. */
+  readonly id?: string;
+}
+
+export interface RunOptions<Input = unknown, World = unknown> extends Scenario<Input, World> {
+  readonly faults?: readonly Fault[];
+  /** While a step's run is in flight, or this long after the start. */
+  readonly cancel?: { readonly during: string } | { readonly after: Duration };
+  /** With one, the run is judged as `exploreFaults` judges it. */
+  readonly invariant?: Invariant<World>;
+}
+
+export interface ExploreOptions<Input = unknown, World = unknown> extends Scenario<Input, World> {
+  readonly invariant: Invariant<World>;
+  /** Whether to try all pairs of faults. Default true. */
+  readonly pairs?: boolean;
+  /** How many longer schedules to try, drawn at random. Default 200. */
+  readonly deeper?: number;
+  /** Of that draw. Default 1. */
+  readonly seed?: number;
+}
+
+/** Both functions accept the options of the other, so that a failure's replay line can spread them. */
+export function checkOptions(plan: Plan, options: Scenario<unknown, unknown>): void {
+  const step = z.enum(plan.steps.map(({ name }) => name));
+  const waiting = z.enum(plan.steps.filter((each) => kindOf(each) === 'event').map(({ name }) => name));
+  const decision = z.enum(['retry', 'settle']);
+  const schema = z
+    .strictObject({
+      input: z.unknown(),
+      setup: z.function(),
+      invariant: z.function(),
+      listeners: z.record(z.string(), z.function()),
+      participants: z.array(z.object({ queue: z.string() })),
+      id: z.string().regex(ID_PATTERN),
+      events: z.partialRecord(waiting, z.unknown()),
+      decisions: z.partialRecord(step, z.union([decision, z.array(decision)])),
+      faults: z.array(faultSchema(plan)),
+      cancel: z.union([z.strictObject({ during: step }), z.strictObject({ after: Milliseconds })]),
+      pairs: z.boolean(),
+      deeper: z.int().nonnegative(),
+      seed: z.int(),
+    })
+    .partial();
+  checked(schema, options, `The test of "${plan.name}"`);
+
+  const served = options.participants?.map(({ queue }) => queue) ?? [];
+  const unserved = plan.steps.find(({ queue }) => queue && !served.includes(queue));
+  if (unserved) throw new Error(`The step "${unserved.name}" needs one of \`participants\` on ${unserved.queue}.`);
+}
