@@ -44,10 +44,14 @@ class ExplainingClient extends SagaClient {
     try {
       return await super.request<T>(...request);
     } catch (error) {
-      if (error instanceof ApiError) {
-        if (error.status !== 401) throw error;
-        throw new ApiError(401, `${this.#url} wants a valid key in SAGA_KEY or token in SAGA_TOKEN: ${error.message}`);
+      if (error instanceof ApiError && error.status === 401) {
+        throw new ApiError(
+          401,
+          `${this.#url} needs a key for this in SAGA_KEY or, with sign-in, a token in SAGA_TOKEN.`,
+        );
       }
+      // A bare status is the platform's answer, and anything else is the app's own explanation.
+      if (error instanceof ApiError && !error.message.startsWith(`${error.status} `)) throw error;
       const reason = messageOf((error instanceof Error && error.cause) || error);
       throw new Error(`No saga app answered at ${this.#url} (${reason}). Start it, or give its --url.`);
     }

@@ -3,12 +3,17 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseJson } from './input.ts';
 
+type ByName = Readonly<Record<string, string>>;
+
 export interface Manifest {
   readonly name: string;
   readonly version: string;
   readonly main?: string;
-  readonly scripts?: Readonly<Record<string, string>>;
-  readonly dependencies?: Readonly<Record<string, string>>;
+  readonly engines?: ByName;
+  readonly scripts?: ByName;
+  readonly dependencies?: ByName;
+  readonly peerDependencies?: ByName;
+  readonly devDependencies?: ByName;
 }
 
 /** The checkout, or this package's folder in node_modules. */

@@ -16,6 +16,16 @@ export function addLocalCommands(program: Command): void {
   hosting(program.command('shop'), '.data')
     .description('serve the sample shop on the embedded host')
     .action(async (flags: HostFlags) => (await import('../local/shop.ts')).serveShop(flags));
+
+  program
+    .command('init')
+    .description('write a new function app with one saga and its tests')
+    .argument('<dir>', 'a new or an empty folder')
+    .action(async (folder: string) => (await import('../local/init.ts')).init(folder));
+
+  hosting(program.command('dev'), '.data/dev')
+    .description('serve the function app in this folder, and reload it on a change')
+    .action(async (flags: HostFlags) => (await import('../local/dev.ts')).dev(flags));
 }
 
 function hosting(command: Command, dataDir: string): Command {

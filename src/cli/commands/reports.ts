@@ -4,7 +4,7 @@ import { type DecideOptions, decide } from '../decide.ts';
 import { exitCodes } from '../exit.ts';
 import { groupTable, reportTable, reportView } from '../views/report.ts';
 import { tell } from '../views/terminal.ts';
-import { paged, printPage, sessionOf, timeoutOption } from './options.ts';
+import { paged, printPage, type Session, sessionOf, timeoutOption } from './options.ts';
 
 const STATES: readonly Report['state'][] = ['open', 'retrying', 'resolved', 'settled'];
 
@@ -28,9 +28,8 @@ export function addReportCommands(program: Command): void {
     .action(async ({ state, ...query }: ListOptions, command: Command) => {
       if (state === 'all' && query.group) command.error('error: a group is listed one state at a time');
       const session = sessionOf(command);
-      const page = await session.client.reports({ ...query, state: state === 'all' ? undefined : state });
-      printPage(session, page, ({ items }) => (items.length > 0 ? reportTable(items) : none(state)));
-      if (page.storeDown) failAsPartial();
+      const filter = { ...query, state: state === 'all' ? undefined : state };
+      printReports(session, await session.client.reports(filter), filter.state, reportTable);
     });
 
   paged(reports.command('groups'))
@@ -38,9 +37,7 @@ export function addReportCommands(program: Command): void {
     .addOption(stateOption(STATES))
     .action(async (query: Page & Pick<ReportFilter, 'state'>, command: Command) => {
       const session = sessionOf(command);
-      const page = await session.client.reportGroups(query);
-      printPage(session, page, ({ items }) => (items.length > 0 ? groupTable(items) : none(query.state)));
-      if (page.storeDown) failAsPartial();
+      printReports(session, await session.client.reportGroups(query), query.state, groupTable);
     });
 
   reports
@@ -81,11 +78,15 @@ function stateOption(states: readonly string[]): Option {
   return new Option('--state <state>', 'only reports in this state').choices(states).default('open');
 }
 
-function none(state: string | undefined): string {
-  return state === 'all' ? 'No reports.' : `No ${state} reports.`;
-}
-
-function failAsPartial(): void {
+function printReports<Item>(
+  session: Session,
+  page: { items: Item[]; next: string | null; storeDown: boolean },
+  state: Report['state'] | undefined,
+  view: (items: Item[]) => string,
+): void {
+  const none = page.storeDown ? 'No report is on the queue.' : `No ${state ? `${state} ` : ''}reports.`;
+  printPage(session, page, ({ items }) => (items.length > 0 ? view(items) : none));
+  if (!page.storeDown) return;
   tell('error: The store is down, so this shows only the reports still on the queue. There may be more.');
   process.exitCode = exitCodes.failed;
 }

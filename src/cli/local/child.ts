@@ -1,7 +1,7 @@
-import { type ChildProcess, type ForkOptions, fork } from 'node:child_process';
+import { type ChildProcess, fork } from 'node:child_process';
 
-/** Runs a module in a process that never outlives this one, however this one ends. */
-export function forkTethered(module: string, options: ForkOptions = {}): ChildProcess {
-  const execArgv = [...process.execArgv, '--import', import.meta.resolve('./tether.js')];
-  return fork(module, { ...options, execArgv });
+/** Runs a module in a process that never outlives this one, however this one ends. `silent` pipes its output. */
+export function forkTethered(module: string, args: readonly string[], { silent = false } = {}): ChildProcess {
+  const execArgv = [...process.execArgv, '--enable-source-maps', '--import', import.meta.resolve('./tether.js')];
+  return fork(module, args, { execArgv, silent });
 }

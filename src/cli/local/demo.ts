@@ -1,11 +1,10 @@
 import { relative } from 'node:path';
 import type { SagaClient, SagaStatus } from '../../client/client.ts';
 import { connect, DEFAULT_URL } from '../connection.ts';
-import { messageOf } from '../exit.ts';
 import { packageRoot } from '../manifest.ts';
-import { printable, say, tell } from '../views/terminal.ts';
+import { commandWord, printable, say, tell } from '../views/terminal.ts';
 import { placeOrders } from './demo-orders.ts';
-import { startLocally, urlOfHost } from './serve.ts';
+import { startLocally, urlOfHost, whatIsTaken } from './serve.ts';
 import { type HostFlags, localRunOf } from './settings.ts';
 import { SHOP } from './shop.ts';
 
@@ -19,7 +18,7 @@ export async function demo({ data }: Pick<HostFlags, 'data'>): Promise<void> {
   const run = localRunOf({ data, port: 0, speed: String(SPEED) });
   const env = { ...run.env, SAGA_FAULTS: 'true' };
   const started = await startLocally({ ...run, env }, { entry: SHOP, log }).catch(async (error: unknown) => {
-    const url = messageOf(error).startsWith('Another host') && (await urlOfHost(run.dataDir));
+    const url = whatIsTaken(error) === 'folder' && (await urlOfHost(run.dataDir));
     if (url) return url;
     throw error;
   });
@@ -28,12 +27,12 @@ export async function demo({ data }: Pick<HostFlags, 'data'>): Promise<void> {
     say(`A host is running on this data folder already, so the orders go to it, at ${printable(started)}.`);
     const client = connect(started);
     await requireShop(client);
-    explainReview(await placeOrders(client, 'refuse'), [], ` --url ${started}`, started);
+    explainReview(await placeOrders(client, 'refuse'), started);
     return;
   }
   say(`The shop runs on the embedded host, with its waits between attempts ${SPEED} times shorter.`);
   const waiting = await placeOrders(connect(started.url), 'error').finally(started.stop);
-  explainReview(waiting, [`${shopCommand(data)}   # and then, in another terminal:`]);
+  explainReview(waiting, DEFAULT_URL, shopCommand(data));
 }
 
 async function requireShop(client: SagaClient): Promise<void> {
@@ -44,14 +43,19 @@ async function requireShop(client: SagaClient): Promise<void> {
 
 function shopCommand(data: string | undefined): string {
   const inCheckout = relative(packageRoot, process.cwd()) === '';
-  const flag = data ? ` --data ${JSON.stringify(data)}` : '';
+  const flag = data ? ` --data ${commandWord(data)}` : '';
   return inCheckout ? `npm start${flag && ` --${flag}`}` : `npx saga shop${flag}`;
 }
 
-function explainReview({ steps }: SagaStatus, first: readonly string[], urlFlag = '', url = DEFAULT_URL): void {
+function explainReview({ steps }: SagaStatus, url: string, startCommand?: string): void {
   const id = steps.find(({ state }) => state === 'owed')?.reportId;
-  const commands = [...first, `npx saga reports show ${id}${urlFlag}`, `npx saga reports retry ${id}${urlFlag}`];
-  say('\nThe last order waits for a person. Refunds work again now, so a retry of its report finishes it:\n');
-  for (const command of commands) say(`  ${printable(command)}`);
-  say(`\nOr review it in the console, at ${printable(url)}/api/console`);
+  const urlFlag = url === DEFAULT_URL ? '' : ` --url ${url}`;
+  const lines = [
+    '',
+    'The last order waits for a person. Refunds work again now, so a retry of its report finishes it.',
+    ...(startCommand ? ['Start the shop:', `  ${startCommand}`, 'Then, in another terminal:'] : []),
+    ...['show', 'retry'].map((verb) => `  npx saga reports ${verb} ${id}${urlFlag}`),
+    `Or review it in the console, at ${url}/api/console`,
+  ];
+  say(lines.map(printable).join('\n'));
 }

@@ -2,6 +2,7 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Host, type HostOptions, startHost } from '../../host/index.ts';
 import { DEFAULT_URL } from '../connection.ts';
+import { messageOf } from '../exit.ts';
 import { printable, say } from '../views/terminal.ts';
 import type { LocalRun } from './settings.ts';
 
@@ -21,17 +22,14 @@ export function urlOfHost(dataDir: string): Promise<string | undefined> {
   return readFile(join(dataDir, URL_FILE), 'utf8').catch(() => undefined);
 }
 
+/** Whether a host failed to start because another program has its port or its data folder. */
+export function whatIsTaken(error: unknown): 'port' | 'folder' | undefined {
+  if (messageOf(error).startsWith('Another host is using')) return 'folder';
+  return /^Port \d+ is in use/.test(messageOf(error)) ? 'port' : undefined;
+}
+
 export function announce({ url }: Host, { dataDir }: LocalRun): void {
   const lines = [`API      ${url}/api`, `Console  ${url}/api/console`, `Data     ${printable(dataDir)}`];
   if (url !== DEFAULT_URL) lines.push(`For the command line, set SAGA_URL=${url} or add --url.`);
   say(`${lines.join('\n')}\nCtrl-C stops it.`);
-}
-
-/** Stopping is a courtesy, since all that was accepted is on disk. So a step that hangs doesn't hold up the exit. */
-export function stopOnSignal(host: Host): void {
-  const stop = (): void => {
-    setTimeout(process.exit, 2000);
-    void host.stop().finally(process.exit);
-  };
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, stop);
 }

@@ -1,8 +1,9 @@
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
+import type { Host } from '../../host/index.ts';
 import { printable, say, tell } from '../views/terminal.ts';
 import { forkTethered } from './child.ts';
-import { announce, startLocally, stopOnSignal } from './serve.ts';
+import { announce, startLocally } from './serve.ts';
 import { type HostFlags, localRunOf } from './settings.ts';
 
 export const SHOP: string = fileURLToPath(import.meta.resolve('../../main.js'));
@@ -19,7 +20,7 @@ export async function serveShop(flags: HostFlags): Promise<void> {
 
 /** Delivery's participant, in a process of its own that comes back when it dies. */
 function runDelivery(): void {
-  const child = forkTethered(DELIVERY, { silent: true });
+  const child = forkTethered(DELIVERY, [], { silent: true });
   say(`Delivery's participant runs as process ${child.pid}.`);
   for (const input of [child.stdout, child.stderr]) {
     if (input) createInterface({ input }).on('line', (line) => say(`[participant] ${printable(line)}`));
@@ -31,4 +32,13 @@ function runDelivery(): void {
       runDelivery();
     }, RESTART_MS),
   );
+}
+
+/** Stopping is a courtesy, since all that was accepted is on disk. So a step that hangs doesn't hold up the exit. */
+function stopOnSignal(host: Host): void {
+  const stop = (): void => {
+    setTimeout(process.exit, 2000);
+    void host.stop().finally(process.exit);
+  };
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, stop);
 }

@@ -13,6 +13,11 @@ export function jsonOf(value: unknown): string {
   return JSON.stringify(value, undefined, 2).split('\n').map(printable).join('\n');
 }
 
+/** A path as a word of a command to be pasted. */
+export function commandWord(path: string): string {
+  return printable(/^[\w./-]+$/.test(path) ? path : `"${path}"`);
+}
+
 /** Prints a result. What came from outside must have been through `printable`. */
 export function say(text: string): void {
   process.stdout.write(`${text}\n`);

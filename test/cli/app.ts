@@ -1,0 +1,14 @@
+import { z } from 'zod';
+import { defineSaga, refuse, registerSagas } from '../../src/index.ts';
+import { shop } from '../../src/shop/index.ts';
+
+const approval = defineSaga('approval', { input: z.object({}) })
+  .step('ask', { run: () => 'asked', compensate: () => {} })
+  .waitFor('answer', { event: z.object({ by: z.string() }), timeout: '30d' });
+
+/** Puts its input wherever an error can go, and ends in a report. */
+const echo = defineSaga('echo', { input: z.object({ text: z.string() }) })
+  .step('say', { run: ({ input }) => input.text, compensate: ({ input }) => refuse('stuck', input.text, input) })
+  .step('fail', { run: ({ input }) => refuse('no', input.text, input) });
+
+registerSagas({ ...shop, sagas: [...shop.sagas, approval, echo] });
