@@ -3,10 +3,13 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, vi } from 'vitest';
-import { type App, type AppOptions, startApp } from '../support/app.ts';
+import { type App, engine, startApp } from '../support/app.ts';
 
-export function eventually<T>(check: () => Promise<T> | T): Promise<T> {
-  return vi.waitFor(check, { timeout: 55_000, interval: 150 });
+// On the real engine each look is a request to Azurite, which the engine has to share.
+const patience = engine === 'real' ? { timeout: 170_000, interval: 500 } : { timeout: 55_000, interval: 100 };
+
+function eventually<T>(check: () => Promise<T> | T): Promise<T> {
+  return vi.waitFor(check, patience);
 }
 
 /** Gives something that must not happen the time to happen. */
@@ -71,10 +74,10 @@ export class Run {
 }
 
 /** Runs the conformance app for the tests of the present file or suite. */
-export function useConformanceApp(options: Partial<AppOptions> = {}) {
+export function useConformanceApp() {
   let app: App;
   beforeAll(async () => {
-    app = await startApp({ entry: new URL('app/main.ts', import.meta.url), azureServices: false, ...options });
+    app = await startApp({ entry: new URL('app/main.ts', import.meta.url), azureServices: false });
   });
   afterAll(() => app?.stop());
 
