@@ -1,0 +1,29 @@
+// Two releases of one app. The setting RELEASE says which is deployed.
+import { defineSaga, defineService, registerSagas } from '../../../src/index.ts';
+import { routes } from '../../../src/shop/routes.ts';
+import { cuedSaga } from './cues.ts';
+import { approval, create, credit, input, payment, quick, stock } from './steps.ts';
+
+const wrapping = defineService('Wrapping');
+const wrap = { run: wrapping.action(() => 'wrapped'), compensate: wrapping.action(() => 'unwrapped') };
+
+const begin = (name: string) => defineSaga(name, { input }).step('order', create);
+
+const first = [
+  begin('careful').step('stock', stock).step('payment', payment).waitFor('approval', approval),
+  begin('careless').step('stock', stock).step('payment', payment).waitFor('approval', approval),
+  begin('gift').step('stock', stock).waitFor('approval', approval).step('wrap', wrap).waitFor('pickup', approval),
+];
+
+const second = [
+  begin('careful')
+    .step('credit', credit)
+    .step('charge', { ...payment, formerly: ['payment'] })
+    .step('stock', stock)
+    .pivot()
+    .waitFor('sign-off', { ...approval, formerly: ['approval'] }),
+  begin('careless').step('stock', stock).step('charge', payment).waitFor('approval', approval),
+  begin('gift').step('stock', stock).waitFor('approval', approval).waitFor('pickup', approval),
+];
+
+registerSagas({ routes, sagas: (process.env.RELEASE === '2' ? second : first).map(quick).map(cuedSaga) });

@@ -1,0 +1,52 @@
+// The shop with quick policies and cues, and with a saga for each part of the language that it doesn't use itself.
+import { z } from 'zod';
+import { defineSaga, registerSagas } from '../../../src/index.ts';
+import { participant } from '../../../src/shop/deliveries.ts';
+import { shop } from '../../../src/shop/index.ts';
+import { order } from '../../../src/shop/sagas.ts';
+import { cuedSaga, cuedStep, cueEngine } from './cues.ts';
+import { approval, confirm, create, credit, delivery, input, payment, quick, replanned, stock } from './steps.ts';
+
+const reserving = (name: string, options: { deadline?: '2s'; publishTo?: string } = {}) =>
+  defineSaga(name, { input, ...options })
+    .step('order', create)
+    .step('stock', stock);
+
+const sagas = [
+  ...shop.sagas,
+  replanned(order, { name: 'order-grouped', grouped: true }),
+  replanned(reserving('short').step('payment', payment), { grouped: true }),
+  reserving('approved').waitFor('approval', approval).step('payment', payment),
+  reserving('approved-soon').waitFor('approval', { ...approval, timeout: '2s' }),
+  reserving('urgent', { deadline: '2s' }).waitFor('approval', approval),
+  reserving('audited', { publishTo: 'audit' }),
+  reserving('slow-to-retry').step('payment', { ...payment, retry: { firstDelay: '1h', maxDelay: '1h' } }),
+  reserving('retrying-often').step('payment', { ...payment, retry: { attempts: 8, firstDelay: '2s', maxDelay: '2s' } }),
+  reserving('courier').remote('delivery', { queue: 'courier', compensate: true, result: z.object({ van: z.int() }) }),
+  reserving('impatient-remote').remote('delivery', { queue: participant.queue, compensate: true, answerWithin: '2s' }),
+  reserving('signed-for').pivot().waitFor('signature', approval).step('confirm', confirm),
+  defineSaga('impatient', { input })
+    .step('order', create)
+    .step('stock', { ...stock, retry: { attempts: 1, timeout: '1s' } }),
+  defineSaga('committed', { input, deadline: '1s' })
+    .pivot()
+    .step('order', { run: create.run })
+    .step('stock', { run: stock.run })
+    .step('confirm', confirm),
+  defineSaga('holding', { input })
+    .step('order', create)
+    .parallel({ credit, stock })
+    .step('payment', payment)
+    .step('delivery', delivery),
+  defineSaga('long', { input })
+    .step('order', create)
+    .step('stock', { ...stock, retry: { attempts: 100 } })
+    .step('payment', { ...payment, retry: { attempts: 100 } }),
+];
+
+cueEngine();
+registerSagas({
+  ...shop,
+  sagas: sagas.map(quick).map(cuedSaga),
+  participants: [{ ...participant, steps: { delivery: cuedStep('delivery', delivery) } }],
+});
