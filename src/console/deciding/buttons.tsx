@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { propose, type Subject, verbs } from './dialog.tsx';
+import { propose, type Subject, verbs } from './proposal.ts';
 
 interface Props extends Subject {
   /** Follows the verb: "all", "selected". */

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
 import { type BulkResult, summaryOf } from '../../client/bulk.ts';
 import type { Report } from '../../client/client.ts';
 import { useLive } from '../live.ts';
@@ -6,8 +7,8 @@ import { linkTo } from '../place.ts';
 import { Due } from '../ui/time.tsx';
 import { Failure } from '../ui/values.tsx';
 import { counted } from '../words.ts';
-import { verbs } from './dialog.tsx';
 import { dismiss, followUp, isFinished, type Job, jobs } from './jobs.ts';
+import { verbs } from './proposal.ts';
 
 const SHOWN_SETBACKS = 5;
 
@@ -27,8 +28,11 @@ function JobCard({ job }: { job: Job }): VNode {
   const finished = isFinished(job);
   const only = reports.length === 1 ? reports[0] : undefined;
   const tone = setbacks.length > 0 ? 'warn' : 'good';
+  // The button that began this may be gone, and what to do next is here.
+  const card = useRef<HTMLDivElement>(null);
+  useEffect(() => card.current?.focus(), []);
   return (
-    <div class={`card stack job ${finished ? tone : 'busy'}`}>
+    <div ref={card} tabIndex={-1} class={`card stack job ${finished ? tone : 'busy'}`}>
       <p class="muted">
         {rest.length > 0 ? 'Try one first' : `${verbs[decision]} ${counted(reports.length, 'report')}`}
         {!finished && ` · ${results.length} of ${reports.length} finished`}

@@ -23,7 +23,7 @@ export function FindPage({ id, names }: { id: string; names: readonly string[] }
         {({ sagas, ...list }) => (
           <>
             {sagas.length > 0 && <SagaTable sagas={sagas} />}
-            {list.items.length > 0 && <ReportTable list={list} selection={selection} />}
+            {list.items.length > 0 && <ReportTable list={list} selection={selection} namesSteps />}
             {list.items.length + sagas.length === 0 && !list.storeDown && (
               <Empty title="No saga has this id">It takes the whole id, and letter case counts.</Empty>
             )}

@@ -27,7 +27,9 @@ export function GroupPage({ group }: { group: string }): VNode {
           .filter(Boolean)
           .join(' · ')}
       >
-        {newest?.state === 'open' && <DecisionButtons reports={group} which="all" disabled={reports.data?.storeDown} />}
+        {newest?.state === 'open' && (
+          <DecisionButtons reports={group} which="all" disabled={reports.data?.storeDown} onDecided={selection.clear} />
+        )}
       </Heading>
       {newest && <Diagnosis report={newest} others={reports.data?.items} />}
       <StateTabs states={reportStates} current={state} />

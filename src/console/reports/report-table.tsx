@@ -8,7 +8,13 @@ import { Compact } from '../ui/values.tsx';
 import { counted, listed } from '../words.ts';
 import type { Selection } from './selection.ts';
 
-export function ReportTable({ list, selection }: { list: ReportList; selection: Selection }): VNode {
+interface Props {
+  readonly selection: Selection;
+  /** For reports of more than one group. */
+  readonly namesSteps?: boolean | undefined;
+}
+
+export function ReportTable({ list, selection, namesSteps }: Props & { list: ReportList }): VNode {
   const open = list.items.filter(({ state }) => state === 'open');
   return (
     <>
@@ -27,7 +33,7 @@ export function ReportTable({ list, selection }: { list: ReportList; selection: 
         </thead>
         <tbody>
           {list.items.map((report) => (
-            <ReportRow key={report.id} report={report} selection={selection} />
+            <ReportRow key={report.id} report={report} selection={selection} namesSteps={namesSteps} />
           ))}
         </tbody>
       </table>
@@ -49,7 +55,7 @@ export function ReportTable({ list, selection }: { list: ReportList; selection: 
   );
 }
 
-function ReportRow({ report, selection }: { report: Report; selection: Selection }): VNode {
+function ReportRow({ report, selection, namesSteps }: Props & { report: Report }): VNode {
   const { id, sagaId, step, message, state, held, round } = report;
   const name = sagaId ?? (message?.id || id);
   return (
@@ -62,14 +68,14 @@ function ReportRow({ report, selection }: { report: Report; selection: Selection
           {name}
         </a>
         <div class="muted">
-          {step}
+          {namesSteps && step}
           {held.length > 0 && ` holds ${listed(held)}`}
         </div>
       </td>
-      <td data-label="Input">
+      <td>
         <Compact value={message ? message.body : report.input} />
       </td>
-      <td data-label="Result">
+      <td class="result">
         <Compact value={report.result} />
       </td>
       <td class="brief">

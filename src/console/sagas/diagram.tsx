@@ -48,7 +48,8 @@ function Stages({ steps, depth }: Props & { depth: number }): VNode[] {
 }
 
 function Step({ step }: { step: StepStatus }): VNode {
-  const { name, state, service, kind, reportId, error } = step;
+  const { name, service, kind, reportId, error } = step;
+  const state = isBeingCompensated(step) ? 'compensating' : step.state;
   const attempts = step.compensationAttempts || step.attempts;
   return (
     <li class={`step ${tones[state]}`} title={error?.message} aria-label={`${name}: ${state}`}>
@@ -57,6 +58,11 @@ function Step({ step }: { step: StepStatus }): VNode {
       <span class="muted">{attempts > 1 ? counted(attempts, 'attempt') : kind === 'call' ? service : kind}</span>
     </li>
   );
+}
+
+/** A step keeps the state that its run ended in until its compensation has come to an end. */
+function isBeingCompensated({ state, compensationAttempts, waitingUntil }: StepStatus): boolean {
+  return ['done', 'refused', 'unknown'].includes(state) && (compensationAttempts > 0 || waitingUntil !== undefined);
 }
 
 function runsOf<T, Key>(items: readonly T[], keyOf: (item: T) => Key): { key: Key; members: T[] }[] {

@@ -39,10 +39,12 @@ export function Timeline({ saga: { timeline, steps } }: { saga: SagaStatus }): V
 
 function Happened({ entry: { at, event, step, attempt, detail } }: { entry: Entry }): VNode {
   const isNotable = attempt !== undefined && (attempt > 1 || event.endsWith('failed'));
+  const [subject, words] =
+    event === 'turned-back' ? ['saga', `turned back at ${step}`] : [step ?? 'saga', spoken(event)];
   return (
     <li class={tones[event]}>
       <div>
-        <strong>{step ?? 'saga'}</strong> {spoken(event)} {isNotable && <span class="muted">· attempt {attempt}</span>}
+        <strong>{subject}</strong> {words} {isNotable && <span class="muted">· attempt {attempt}</span>}
         {detail && <p class="muted">{detail}</p>}
       </div>
       <Moment at={at}>{new Date(at).toLocaleTimeString()}</Moment>

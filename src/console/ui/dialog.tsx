@@ -17,9 +17,16 @@ export function Dialog({ title, children, onClose }: Props): VNode {
     return () => dialog?.close();
   }, []);
   return (
-    <dialog ref={element} aria-labelledby={heading} onCancel={onClose}>
+    <dialog ref={element} aria-labelledby={heading} onCancel={onClose} onClickCapture={ignoreSecondClick}>
       <h2 id={heading}>{title}</h2>
       {children}
     </dialog>
   );
+}
+
+/** A double click on what opens the dialog must not also press the button that appears under the pointer. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail < 2) return;
+  event.preventDefault();
+  event.stopPropagation();
 }

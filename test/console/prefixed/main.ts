@@ -1,0 +1,2 @@
+// The shop, under the host.json beside this file.
+import '../../../src/main.ts';

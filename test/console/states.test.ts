@@ -1,0 +1,94 @@
+import { describe, expect } from 'vitest';
+import { button, confirm, outcomes, shows, test } from './support/fixtures.ts';
+
+test('a page says that it is loading, empty or not there', async ({ page, visit }) => {
+  await page.route(
+    '**/report-groups*',
+    async (route) => {
+      await page.getByRole('status', { name: 'Loading' }).waitFor();
+      await route.continue();
+    },
+    { times: 1 },
+  );
+  await visit();
+  await shows(page.getByRole('main'), 'Nothing needs review');
+  await visit('/sagas');
+  await shows(page.getByRole('main'), 'None has been started yet.');
+  await visit('/sagas/order/nobody');
+  await shows(page.getByRole('main'), 'Not found', 'nobody');
+  await visit('/find?id=nobody');
+  await shows(page.getByRole('main'), 'No saga has this id');
+});
+
+test('while the app is away a page keeps what it had, and a decision can be sent again', async ({
+  shop,
+  page,
+  visit,
+}) => {
+  await shop.strand(['a']);
+  await visit(`/reports/${(await shop.reportOf('a')).id}`);
+  await button(page, 'Settle').click();
+  await shop.app.kill();
+  await confirm(page, 'Settle 1 report', { note: 'Refunded by hand' });
+  await shows(outcomes(page), '1 failed');
+  await shows(page.getByRole('main'), 'This may be out of date.', 'gateway-closed');
+
+  await shop.app.restart();
+  await page.getByRole('alert').waitFor({ state: 'detached' });
+  await button(page, 'Send 1 again').click();
+  await shows(page.getByRole('region', { name: 'Decisions' }), 'Refunded by hand');
+});
+
+describe("on Azure's services", () => {
+  test.override({ options: { azureServices: true } });
+
+  test('a report is shown while the store is down, and decided once it is back', async ({ shop, page, visit }) => {
+    await shop.client.setFaults([{ step: 'delivery', action: 'run', fault: 'hang' }]);
+    await shop.order('a', { wait: 0 });
+    await expect.poll(async () => (await shop.client.status('order', 'a')).timeline.at(-1)?.step).toBe('delivery');
+    shop.app.cosmos?.setDown(true);
+
+    await visit();
+    await shows(page.getByRole('main'), 'The store is down.', 'Could not compensate delivery');
+    expect(await button(page, 'Retry all').isDisabled()).toBe(true);
+    await page.getByRole('link', { name: 'Could not compensate delivery' }).click();
+    await shows(page.getByRole('table'), '1 Harbour Road', 'holds order');
+
+    shop.app.cosmos?.setDown(false);
+    await button(page, 'Retry all').click();
+    await confirm(page, 'Retry 1 report');
+    await shows(outcomes(page), '1 resolved');
+    await expect.poll(() => shop.paymentOf('a')).toBe('refunded');
+  });
+});
+
+test('every page fits a narrow screen, whatever it holds', async ({ shop, page, visit }) => {
+  const sagaId = 'o'.repeat(128);
+  await shop.strand([sagaId]);
+  const { id, group } = await shop.reportOf(sagaId);
+  await page.setViewportSize({ width: 340, height: 700 });
+  const pages = {
+    '/reports': 'oldest',
+    [`/reports?group=${group}`]: 'amountCents',
+    [`/reports/${id}`]: 'Decisions',
+    '/sagas': 'damaged',
+    [`/sagas/order/${sagaId}`]: 'Timeline',
+    '/playground': 'How many',
+  };
+  for (const [place, text] of Object.entries(pages)) {
+    await visit(place);
+    await shows(page.getByRole('main'), text);
+    expect(await page.evaluate('document.documentElement.scrollWidth'), place).toBe(340);
+  }
+});
+
+test('the colours follow the system', async ({ page, visit }) => {
+  await visit();
+  const redIn = async (colorScheme: 'light' | 'dark') => {
+    await page.emulateMedia({ colorScheme });
+    const colour = await page.evaluate<string>('getComputedStyle(document.documentElement).backgroundColor');
+    return Number(/\d+/.exec(colour)?.[0]);
+  };
+  expect(await redIn('light')).toBeGreaterThan(200);
+  expect(await redIn('dark')).toBeLessThan(50);
+});
