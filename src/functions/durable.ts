@@ -7,6 +7,8 @@ import type { Orchestrations } from '../saga/runtime.ts';
 
 const ORCHESTRATOR = 'SagaOrchestrator';
 const WAKE = 'wake';
+/** On Azure Storage a timer fires up to a second early, and a wait is a promise not to. */
+const TIMER_SLACK_MS = 1000;
 
 export function registerOrchestrator(): void {
   df.app.orchestration(ORCHESTRATOR, function* (context) {
@@ -39,7 +41,7 @@ function engineOf(context: df.DurableOrchestrationContext): Engine<df.Task> {
       if (ms === null) yield waiter;
       else {
         // A timer is used in one race only, and cancelled if it loses: the orchestration couldn't end before it fired.
-        const timer = context.createTimer(new Date(now() + ms));
+        const timer = context.createTimer(new Date(now() + ms + TIMER_SLACK_MS));
         if ((yield context.Task.any([waiter, timer])) === timer) return 'elapsed';
         if (!timer.isCompleted) timer.cancel();
       }

@@ -29,8 +29,12 @@ export async function intervene(
     if (isWaiting) saga.unseen = true;
     return true;
   });
-  if (saga.unseen) await leaveToSweep(runtime, saga, wakeRun(runtime, saga));
+  await wakeIfUnseen(runtime, saga);
   return saga;
+}
+
+export async function wakeIfUnseen(runtime: Runtime, saga: Saga): Promise<void> {
+  if (saga.unseen) await leaveToSweep(runtime, saga, wakeRun(runtime, saga));
 }
 
 /** Once the document is written the request has succeeded: what fails after that, the sweep mends. */

@@ -15,33 +15,43 @@ export class Unstorable extends Error {}
 
 /** Copies a value as it will be stored, or says why it can't be. `what` names it in that message. */
 export function asJson<T>(value: T, what: string, maxBytes: number): AsJson<T> {
+  const tooLarge = (): Error => new Unstorable(`${what} is over the size limit of ${maxBytes} bytes.`);
+  let left = maxBytes;
   let text: string | undefined;
   try {
-    checkShape(value, 0, { left: maxBytes });
+    checkShape(value, 0, (bytes) => {
+      left -= bytes;
+      if (left < 0) throw tooLarge();
+    });
     text = JSON.stringify(value);
   } catch (error) {
-    throw new Unstorable(`${what} can't be stored as JSON: ${messageOf(error)}`);
+    throw error instanceof Unstorable ? error : new Unstorable(`${what} can't be stored as JSON: ${messageOf(error)}`);
   }
   if (text === undefined) return undefined as AsJson<T>;
-  const bytes = Buffer.byteLength(text);
-  if (bytes > maxBytes) throw new Unstorable(`${what} has ${bytes} bytes, over the limit of ${maxBytes}`);
+  if (Buffer.byteLength(text) > maxBytes) throw tooLarge();
   return JSON.parse(text);
 }
 
-/** Finds what `JSON.stringify` would silently turn into something else, or choke on. */
-function checkShape(value: unknown, depth: number, values: { left: number }): void {
-  if (--values.left < 0) throw new Error('it holds more values than fit in its size limit');
+/**
+ * Finds what `JSON.stringify` would silently turn into something else, or choke on. `spend` hears of bytes that the
+ * JSON is sure to have before any is copied, so a huge value is refused without the memory that it would take.
+ */
+function checkShape(value: unknown, depth: number, spend: (bytes: number) => void): void {
+  if (typeof value === 'string') spend(value.length);
   if (typeof value === 'number' && !Number.isFinite(value)) throw new Error(`it holds ${value}`);
   if (value instanceof Map || value instanceof Set) throw new Error(`it holds a ${value.constructor.name}`);
   if (typeof value !== 'object' || value === null) return;
   if (depth >= limits.nesting) throw new Error(`it is circular or nested more than ${limits.nesting} deep`);
+
+  const isList = Array.isArray(value) || ArrayBuffer.isView(value);
+  spend(isList ? (Reflect.get(value, 'length') ?? 0) : Object.keys(value).join('').length);
   const children = 'toJSON' in value && typeof value.toJSON === 'function' ? [value.toJSON()] : Object.values(value);
-  for (const child of children) checkShape(child, depth + 1, values);
+  for (const child of children) checkShape(child, depth + 1, spend);
 }
 
 /** For a message, whose own fields are wrapped around values that may be at the limit. */
 export function checkEnvelope(value: unknown): void {
-  checkShape(value, -ENVELOPE_DEPTH, { left: Infinity });
+  checkShape(value, -ENVELOPE_DEPTH, () => {});
 }
 
 export function byteSize(value: unknown): number {

@@ -9,7 +9,7 @@ export type Duration = `${number}${'ms' | 's' | 'm' | 'h' | 'd'}`;
 export interface RetryPolicy {
   /** The first one included. Default 5, or 10. */
   readonly attempts?: number;
-  /** The wait after the first failure. Default 1s, or 2s. Durable Functions doesn't wait for less than a second. */
+  /** The wait after the first failure. Default 1s, or 2s. A durable timer may add a second or two. */
   readonly firstDelay?: Duration;
   /** Each wait is this many times the one before, less up to a quarter at random. Default 2. */
   readonly backoff?: number;

@@ -54,13 +54,14 @@ export function tasksOf({ id, run, revision, unsaved, copy }: Baton, { assignmen
 
 /** The baton after a round of turns, which ran in parallel if there are several. */
 export function pass(baton: Baton, replies: readonly Reply[]): Baton {
+  const { id, run } = baton;
+  const online = replies.filter((reply) => 'revision' in reply);
   const offline = replies.filter((reply) => 'unsaved' in reply);
-  if (offline.length > 0) {
-    const unsaved = [...new Set(offline.flatMap((reply) => reply.unsaved))];
-    return { ...baton, unsaved, next: (replies.length === 1 && offline[0]?.next) || LOOK };
-  }
   // Whoever wrote last saw what all the others did.
-  const latest = replies.filter((reply) => 'revision' in reply).reduce((a, b) => (b.revision > a.revision ? b : a));
-  const { id, run, copy } = baton;
-  return { id, run, copy: { ...copy, ...latest.changed }, revision: latest.revision, next: latest.next };
+  const latest = online.toSorted((a, b) => b.revision - a.revision)[0];
+  const saved = { id, run, copy: { ...baton.copy, ...latest?.changed }, revision: latest?.revision ?? baton.revision };
+  if (latest && offline.length === 0) return { ...saved, next: latest.next };
+
+  const unsaved = [...new Set(offline.flatMap((reply) => reply.unsaved))];
+  return { ...saved, unsaved, next: (replies.length === 1 && offline[0]?.next) || LOOK };
 }

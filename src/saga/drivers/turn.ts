@@ -84,7 +84,7 @@ class Turn {
     if (!saga) return { unsaved: facts.map((fact) => JSON.stringify(fact)), ...(copy && { next: LOOK_AGAIN }) };
 
     applyAll(saga, facts);
-    const filed = await fileReportsOffline(this.#runtime, saga, facts);
+    const filed = await fileReportsOffline(this.#runtime, saga, this.#task.revision, facts);
     applyAll(saga, filed);
     const unsaved = [...facts, ...filed].map((fact) => JSON.stringify(fact));
     return { unsaved, next: nextOf(saga, now, { offline: true }) };
@@ -107,7 +107,9 @@ class Turn {
       if (saga.run !== this.#task.run) throw new Superseded();
       const wasUnseen = saga.unseen === true;
       delete saga.unseen;
-      return applyAll(saga, facts) || wasUnseen;
+      const changed = applyAll(saga, facts) || wasUnseen;
+      if (changed) saga.runRevision = saga.revision + 1;
+      return changed;
     });
     this.#unsaved = [];
     return saga;

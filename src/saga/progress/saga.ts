@@ -16,6 +16,8 @@ export interface Saga {
   run: number;
   /** Counts the changes to its progress. */
   revision: number;
+  /** The revision that the run itself last wrote. */
+  runRevision?: number;
   /** In the order of the plan's. */
   readonly steps: StepProgress[];
   /** Set once the saga has turned back. */

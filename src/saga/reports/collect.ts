@@ -1,6 +1,7 @@
 import type { Message } from '../../queue/queue.ts';
 import type { Store } from '../../store/store.ts';
 import { loadSaga, updateSaga } from '../documents.ts';
+import { wakeIfUnseen } from '../intervene.ts';
 import { Poison, readMessage } from '../messages.ts';
 import { queues } from '../names.ts';
 import { applyAll } from '../progress/apply.ts';
@@ -18,12 +19,19 @@ export async function collectReport(runtime: Runtime, message: Message): Promise
   const stored = report.sagaId === null ? undefined : await loadSaga(runtime, report.sagaId);
   if (!stored) return shelve(runtime.store, { report, version: 0 });
 
-  // A report must be decidable as soon as it is shown, so the document hears at once what led to it.
-  const saga = await updateSaga(runtime, stored, (saga) => saga.run === unsaved?.run && applyAll(saga, unsaved.facts));
-  // Without one there, the run that sent this was out of date: the saga had gone another way and owes nothing.
+  // A report must be decidable as soon as it is shown, so the document hears at once what led to it, unless the run
+  // has written since and that is old news.
+  const saga = await updateSaga(runtime, stored, (saga) => {
+    const isNews = saga.run === unsaved?.run && (saga.runRevision ?? 0) <= unsaved.revision;
+    if (!isNews || !applyAll(saga, unsaved.facts)) return false;
+    saga.unseen = true;
+    return true;
+  });
+  // Without one there, the saga went another way than its copy did. Should it come to owe the step, its run says so.
   if (!(await shelveFromSaga(runtime.store, saga, report.step ?? ''))) {
     await shelve(runtime.store, { report: { ...report, state: 'resolved' }, version: 0 });
   }
+  await wakeIfUnseen(runtime, saga);
 }
 
 export async function shelveFromSaga(store: Store, saga: Saga, stepName: string): Promise<Report | undefined> {

@@ -13,8 +13,8 @@ import { reportsIn, type Shelved, saveReport, shelve } from './shelf.ts';
 
 export const ReportMessage = z.object({
   report: Report.omit({ message: true }).extend({ state: z.literal('open') }),
-  /** Sent while the store was down: what the saga's document has yet to hear, and from which run. */
-  unsaved: z.object({ run: z.int(), facts: z.array(RunFact) }).optional(),
+  /** Sent while the store was down: what the saga's document has yet to hear, and from which run and revision. */
+  unsaved: z.object({ run: z.int(), revision: z.int(), facts: z.array(RunFact) }).optional(),
 });
 export type ReportMessage = Omit<z.output<typeof ReportMessage>, 'report'> & { readonly report: Report };
 
@@ -37,8 +37,13 @@ export function fileReports(runtime: Runtime, saga: Saga): Promise<RunFact[]> {
 }
 
 /** The queue still works when the store is the thing that broke. */
-export function fileReportsOffline(runtime: Runtime, saga: Saga, facts: RunFact[]): Promise<RunFact[]> {
-  const unsaved = { run: saga.run, facts };
+export function fileReportsOffline(
+  runtime: Runtime,
+  saga: Saga,
+  revision: number,
+  facts: RunFact[],
+): Promise<RunFact[]> {
+  const unsaved = { run: saga.run, revision, facts: facts.filter(({ type }) => type !== 'filed') };
   return fileEach(runtime, saga, async (report) => report.state === 'open' && sendReport(runtime, { report, unsaved }));
 }
 

@@ -52,7 +52,7 @@ export function reportOf(saga: Saga, { planned, progress }: SagaStep, report: Re
     sagaName: saga.plan.name,
     sagaId: saga.id,
     step: planned.name,
-    group: digest(saga.plan.name, planned.name, error.code ?? '', patternOf(error.message.replaceAll(saga.id, '0'))),
+    group: digest(saga.plan.name, planned.name, error.code ?? '', patternOf(error.message, saga.id)),
     error,
     attempts: progress.attempts[action],
     round,
@@ -66,6 +66,6 @@ export function reportOf(saga: Saga, { planned, progress }: SagaStep, report: Re
 }
 
 /** One outage gives many errors that differ only in an id, an amount or a time. */
-export function patternOf(message: string): string {
-  return clip(message, 300).replace(/[\w.:-]+/g, (word) => (/\d/.test(word) ? '#' : word));
+export function patternOf(message: string, id?: string): string {
+  return clip(message, 300).replace(/[\w-]+/g, (word) => (word === id || /\d/.test(word) ? '#' : word));
 }
