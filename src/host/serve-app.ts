@@ -8,6 +8,8 @@ import { FunctionApp } from './worker/function-app.ts';
 export interface AppOptions {
   /** The app's main module, ESM or CommonJS. The nearest host.json above it applies. A process can load one app. */
   entry: string;
+  /** Further modules to load after it, where the app's `main` is a glob. */
+  alsoLoad?: readonly string[];
   /** On 127.0.0.1. Zero takes any free port. */
   port: number;
   /** Runs durable timers and timer triggers this many times faster. Default: 1. */
@@ -53,7 +55,7 @@ export async function serveApp(options: AppOptions, startEngine: StartEngine): P
     process.env.WEBSITE_HOSTNAME = new URL(url).host;
     exemptLoopbackFromProxy();
 
-    const app = await FunctionApp.load(entry, log);
+    const app = await FunctionApp.load(entry, options.alsoLoad ?? [], log);
     await app.runAppHooks('appStart');
     cleanups.push(() => app.runAppHooks('appTerminate'));
 

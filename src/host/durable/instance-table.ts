@@ -9,7 +9,10 @@ export interface Filter {
   statuses: string[];
 }
 
+const FORMAT = 1;
+
 const schema = `
+  PRAGMA user_version = ${FORMAT};
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = FULL;
   CREATE TABLE IF NOT EXISTS instances (
@@ -37,7 +40,13 @@ export class InstanceTable {
   readonly #statements = new Map<string, Database.Statement>();
 
   constructor(dataDir: string) {
-    this.#db = new Database(join(dataDir, 'orchestrations.db'));
+    const file = join(dataDir, 'orchestrations.db');
+    this.#db = new Database(file);
+    const { user_version: format } = this.#db.prepare('PRAGMA user_version').get() as { user_version: number };
+    if (format > FORMAT) {
+      this.#db.close();
+      throw new Error(`${file} has format ${format}, and this version reads up to ${FORMAT}. Upgrade durable-sagas.`);
+    }
     this.#db.exec(schema);
   }
 

@@ -8,7 +8,7 @@ import { expandSettings, requireSetting } from './setting.ts';
 
 /** Feeds a queue's messages to a function, until the returned function is called. */
 export async function startServiceBus(app: FunctionApp, fn: AppFunction, log: Log): Promise<() => Promise<void>> {
-  const { queueName, connection, cardinality, isSessionsEnabled } = fn.trigger;
+  const { queueName, connection, cardinality, isSessionsEnabled, dataType } = fn.trigger;
   if (!queueName) throw new Unsupported('Service Bus topics');
   if (cardinality === 'many') throw new Unsupported('batches of Service Bus messages');
   if (isSessionsEnabled) throw new Unsupported('Service Bus sessions');
@@ -23,7 +23,12 @@ export async function startServiceBus(app: FunctionApp, fn: AppFunction, log: Lo
 
   async function processMessage(message: ServiceBusReceivedMessage): Promise<void> {
     try {
-      await app.invoke(fn, { string: textOf(message.body) }, metadataOf(message));
+      const text = textOf(message.body);
+      await app.invoke(
+        fn,
+        dataType === 'binary' ? { bytes: Buffer.from(text) } : { string: text },
+        metadataOf(message),
+      );
     } catch (error) {
       log.error(`[${fn.name}] ${stackOf(error)}`);
       return oneAtATime(() => receiver.abandonMessage(message));
@@ -38,7 +43,7 @@ export async function startServiceBus(app: FunctionApp, fn: AppFunction, log: Lo
   return () => client.close();
 }
 
-/** The extension sends the body as text, which `@azure/functions` parses where it is JSON. */
+/** Unless the binding asks for bytes the extension sends the body as text, which `@azure/functions` parses where it is JSON. */
 function textOf(body: unknown): string {
   return Buffer.isBuffer(body) || typeof body === 'string' ? body.toString() : JSON.stringify(body ?? null);
 }

@@ -31,10 +31,10 @@ export function writeLog(log: Log, level: LogLevel, message: string): void {
 let loaded: Registrations | undefined;
 
 /** Imports the app's main module, with `@azure/functions-core` provided as the Functions worker provides it. */
-export async function importApp(entry: string, log: Log): Promise<Registrations> {
+export async function importApp(entry: string, alsoLoad: readonly string[], log: Log): Promise<Registrations> {
   loaded ??= provideCore(entry, log);
   if (loaded.entry !== entry) throw new Error(`This process already runs ${loaded.entry}: it can hold only one app.`);
-  await import(pathToFileURL(entry).href);
+  for (const module of [entry, ...alsoLoad]) await import(pathToFileURL(module).href);
   return loaded;
 }
 

@@ -37,8 +37,8 @@ export class FunctionApp {
   readonly #model: ProgrammingModel;
   readonly #log: Log;
 
-  static async load(entry: string, log: Log): Promise<FunctionApp> {
-    const registrations = await importApp(resolve(entry), log);
+  static async load(entry: string, alsoLoad: readonly string[], log: Log): Promise<FunctionApp> {
+    const registrations = await importApp(resolve(entry), alsoLoad, log);
     if (!registrations.model) throw new Error(`${entry} registers no functions.`);
     const { HttpUri } = await registrations.model.getCapabilities({});
     if (HttpUri) throw new Unsupported('enableHttpStream');

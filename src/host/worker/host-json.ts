@@ -31,7 +31,7 @@ export function findHostJson(path: string): string | undefined {
 
 export function readSettings(hostJson: string | undefined): Settings {
   try {
-    return HostJson.parse(hostJson ? JSON.parse(readFileSync(hostJson, 'utf8')) : {}).extensions;
+    return HostJson.parse(hostJson ? JSON.parse(new TextDecoder().decode(readFileSync(hostJson))) : {}).extensions;
   } catch (error) {
     throw new Error(
       `${hostJson} is invalid: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}`,

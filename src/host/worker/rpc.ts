@@ -41,6 +41,7 @@ export interface Binding {
   runOnStartup?: boolean;
   connection?: string;
   queueName?: string;
+  dataType?: 'binary' | 'string';
   cardinality?: 'one' | 'many';
   isSessionsEnabled?: boolean;
 }
