@@ -1,7 +1,7 @@
 import type { Saga } from '../progress/saga.ts';
 import type { Pages } from './baton.ts';
 
-/** The timeline stays behind: it is long, and nothing depends on it. */
+/** The timeline and earlier decisions stay behind: they are long, and nothing depends on them. */
 export function pagesOf(saga: Saga): Pages {
   const { id, plan, input, startedAt, trace, run } = saga;
   return { fixed: JSON.stringify({ id, plan, input, startedAt, trace, run }), ...changingPagesOf(saga) };
@@ -9,7 +9,12 @@ export function pagesOf(saga: Saga): Pages {
 
 export function changingPagesOf({ cause, resultBytes, announced, steps }: Saga): Pages {
   const pages: Record<string, string> = { head: JSON.stringify({ cause, resultBytes, announced }) };
-  for (const [index, progress] of steps.entries()) pages[index] = JSON.stringify(progress);
+  for (const [index, { report, ...progress }] of steps.entries()) {
+    pages[index] = JSON.stringify({
+      ...progress,
+      report: report && { ...report, decisions: report.decisions.slice(-1) },
+    });
+  }
   return pages;
 }
 

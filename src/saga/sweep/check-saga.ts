@@ -59,13 +59,15 @@ async function troubleOf({ orchestrations, catalog }: Runtime, saga: Saga): Prom
 }
 
 async function restart(runtime: Runtime, stored: Stored<Saga>, { reason, needsPerson }: Trouble): Promise<void> {
-  const { run } = stored.value;
+  const { revision, run } = stored.value;
   const at = runtime.now();
   const services = runtime.catalog.services.map(({ name }) => name);
   const saga = await updateSaga(runtime, stored, (saga) => {
     const stalled: Fact[] = needsPerson && activeSteps(saga).length > 0 ? [{ type: 'stalled', at, reason }] : [];
-    return saga.run === run && applyAll(saga, [...stalled, { type: 'restarted', at, reason, services }]);
+    // A saga that has moved since it was read may simply have ended. If not, the next sweep finds it again.
+    return saga.revision === revision && applyAll(saga, [...stalled, { type: 'restarted', at, reason, services }]);
   });
+  if (saga.run === run) return;
   runtime.log.warn(`saga=${saga.plan.name} id=${saga.id} run=${saga.run} ${reason}`);
   // The new run would file them too, unless it dies the way the last one did.
   const filed = await fileReports(runtime, saga);
