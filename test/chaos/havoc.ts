@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Database from 'libsql';
 import type { SagaClient } from '../../src/client/client.ts';
+import { execute } from '../stored-data/sql-text.ts';
 import type { App } from '../support/app.ts';
 import { hasSagaIn, waitUntil } from './calls.ts';
 import type { Dice } from './dice.ts';
@@ -58,7 +58,7 @@ export class Havoc {
   }
 }
 
-function setDown({ cosmos, serviceBus, dataDir }: App, backend: Backend, down: boolean): void {
+export function setDown({ cosmos, serviceBus, dataDir }: App, backend: Backend, down: boolean): void {
   const standIn = backend === 'store' ? cosmos : serviceBus;
   if (standIn) standIn.setDown(down);
   else hideTable(dataDir, backend === 'store' ? 'documents' : 'messages', down);
@@ -67,7 +67,5 @@ function setDown({ cosmos, serviceBus, dataDir }: App, backend: Backend, down: b
 /** Without its table, every read and write of a local store or queue fails, and nothing is lost. */
 function hideTable(dataDir: string, table: string, hidden: boolean): void {
   const [from, to] = hidden ? [table, `hidden_${table}`] : [`hidden_${table}`, table];
-  const database = new Database(join(dataDir, 'sagas.db'), { timeout: 60_000 });
-  database.exec(`BEGIN IMMEDIATE; ALTER TABLE ${from} RENAME TO ${to}; COMMIT`);
-  database.close();
+  execute(join(dataDir, 'sagas.db'), `ALTER TABLE ${from} RENAME TO ${to}`);
 }
