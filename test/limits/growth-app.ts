@@ -1,0 +1,21 @@
+// The shop and two chains of steps, with a route that tells what the process has used.
+import { z } from 'zod';
+import { defineRoute, registerSagas } from '../../src/index.ts';
+import { shop } from '../../src/shop/index.ts';
+import { chainOf } from './chain.ts';
+
+const usage = defineRoute({
+  name: 'Usage',
+  summary: 'Processor time and peak memory so far.',
+  method: 'GET',
+  path: 'usage',
+  access: 'key',
+  answer: z.unknown(),
+  handle: async () => ({ body: process.resourceUsage() }),
+});
+
+registerSagas({
+  ...shop,
+  sagas: [...shop.sagas, chainOf('steps-10', 10), chainOf('steps-100', 100)],
+  routes: [usage],
+});
