@@ -28,7 +28,7 @@ export async function decide(
   { client, json, print }: Session,
   decision: 'retry' | 'settle',
   ids: readonly string[],
-  { by = userInfo().username, note, timeout, ...choice }: DecideOptions,
+  { by = userName(), note, timeout, ...choice }: DecideOptions,
 ): Promise<void> {
   const reports = await choose(client, ids, choice);
   const results = await withProgress(reports.length, (onResult) =>
@@ -43,6 +43,15 @@ export async function decide(
     // The decision stands, whether or not its saga can be read.
     const saga = await client.status(only.sagaName, only.sagaId, { wait: 5 }).catch(() => undefined);
     if (saga) say(headlineOf(saga));
+  }
+}
+
+/** A container's user may have no name. The app then records "unknown". */
+function userName(): string | undefined {
+  try {
+    return userInfo().username;
+  } catch {
+    return undefined;
   }
 }
 

@@ -1,6 +1,6 @@
 import type { SagaStatus } from '../client/client.ts';
 import type { Session } from './commands/options.ts';
-import { exitCodes } from './exit.ts';
+import { exitCodes, messageOf } from './exit.ts';
 import { outcomeView, timelineOf } from './views/saga.ts';
 import { printable, say } from './views/terminal.ts';
 
@@ -27,7 +27,10 @@ export async function follow(session: Session, first: SagaStatus, timeoutSeconds
     if (!session.json) for (const line of lines.filter((each) => !shown.includes(each))) say(line);
     shown = lines;
     if (exitCodeOf[status.state] !== exitCodes.unfinished || Date.now() >= until) break;
-    status = await session.client.status(name, id, { wait: POLL_SECONDS });
+    status = await session.client.status(name, id, { wait: POLL_SECONDS }).catch((error: unknown) => {
+      // Whoever takes this for a failed start would start a second saga.
+      throw new Error(`The saga ${id} goes on, but can't be followed. ${messageOf(error)}`);
+    });
   }
   session.print(status, (last) => `\n${outcomeView(last)}`);
   process.exitCode = exitCodeOf[status.state];

@@ -33,6 +33,16 @@ test('dev reloads on a change, and survives a failed build and a crash', async (
   await expect.poll(hello, { timeout: 50_000 }).toBe('two');
 }, 180_000);
 
+test('dev loads every file that main matches, and prints the route prefix of host.json', async () => {
+  const { prints } = await startDev({
+    'host.json': '{ "extensions": { "http": { "routePrefix": "v2" } } }',
+    'src/hello.js': greeter('hello', '"one"'),
+    'src/later.js': greeter('later', '"two"'),
+  });
+  const url = await prints(/API +(\S+\/v2)\n/);
+  expect(await (await fetch(`${url}/later`)).text()).toBe('two');
+});
+
 test('a second dev on the same data ends, and the first takes its host along when killed', async () => {
   const { cwd, child, prints } = await startDev({ 'src/hello.js': greeter('hello', '"one"') });
   const url = await prints(/API +(\S+)\n/);

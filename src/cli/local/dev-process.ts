@@ -17,11 +17,10 @@ export type DevReport = { readonly port: number } | 'taken';
 const { flags, main }: DevOptions = JSON.parse(process.argv[2] ?? '');
 
 try {
-  const [entry, ...more] = (await glob(main, { absolute: true })).sort();
-  if (more.length > 0) throw new Error(`The embedded host loads one module, and "${main}" matches several.`);
+  const [entry, ...alsoLoad] = (await glob(main, { absolute: true })).sort();
   if (!entry) throw new Error(`No file matches "${main}", the "main" of package.json.`);
   const run = localRunOf(flags);
-  const host = await startLocally(run, { entry });
+  const host = await startLocally(run, { entry, alsoLoad });
   process.send?.({ port: Number(new URL(host.url).port) } satisfies DevReport);
   announce(host, run);
 } catch (error) {
