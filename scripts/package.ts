@@ -14,7 +14,7 @@ for (const path of ['dist', 'host.json', 'package.json', 'package-lock.json']) {
 }
 
 // The optional dependencies are SQLite's native binaries. Without them the package is the same on every system.
-const flags = ['--omit=dev', '--omit=optional', '--ignore-scripts', '--no-bin-links', '--no-audit', '--no-fund'];
+const flags = ['--omit=dev', '--omit=optional', '--ignore-scripts', '--no-bin-links', '--no-audit', '--prefer-offline'];
 await execa('npm', ['ci', ...flags], { cwd: app, stdio: 'inherit' });
 
 const zip = new AdmZip();

@@ -19,7 +19,7 @@ Socket.prototype.connect = (): never => {
 };
 
 const [entry = ''] = process.argv.slice(2);
-const app = await FunctionApp.load(entry, console);
+const app = await FunctionApp.load(entry, [], console);
 await app.runAppHooks('appStart');
 
 const triggers = ['httpTrigger', 'timerTrigger', 'serviceBusTrigger', 'orchestrationTrigger', 'activityTrigger'];
