@@ -64,12 +64,14 @@ class Explorer<World> {
     const draw = (choices: number): number => Number.parseInt(digest(seed, draws++).slice(0, 8), 16) % choices;
     const open = [...starts];
     for (const last = this.counts.runs + runs; this.counts.runs < last && open.length > 0; ) {
-      let [walk] = open.splice(draw(open.length), 1);
-      while (walk && walk.faults.length < MAX_FAULTS && this.counts.runs < last) {
+      const index = draw(open.length);
+      const before = this.counts.runs;
+      for (let walk = open[index]; walk && walk.faults.length < MAX_FAULTS && this.counts.runs < last; ) {
         const choices = this.#extensionsOf(walk);
         const faults = choices[draw(choices.length)];
         walk = faults && (await this.survive(faults));
       }
+      if (this.counts.runs === before) open.splice(index, 1);
     }
   }
 

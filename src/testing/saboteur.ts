@@ -25,6 +25,7 @@ export class Saboteur {
   readonly notes: Note[] = [];
   readonly schedule: Schedule;
   readonly #stage: Stage;
+  readonly #noted = new Set<Fault>();
   readonly #heldBack: { readonly call: AttemptId; readonly proceed: Proceed }[] = [];
 
   constructor(stage: Stage, faults: readonly Fault[]) {
@@ -44,7 +45,8 @@ export class Saboteur {
     invocation.checkAlive();
 
     const hits = this.schedule.reach(call);
-    for (const fault of hits) this.note(describeHit(fault), 'step' in fault ? fault.step : undefined);
+    if (hits.length === 0) return reachCode();
+    for (const fault of hits) this.#noteHit(fault);
     const scene = {
       ...{ plan, clock, host, invocation, latencyMs },
       step: plan.steps.find(({ name }) => name === call.step) as PlannedStep,
@@ -76,5 +78,12 @@ export class Saboteur {
           : `is ${outcome.kind === 'refused' ? 'refused' : 'met with an error'}: ${outcome.message}`;
       this.note(`${what} arrives late, and ${answer}`, call.step);
     }
+  }
+
+  /** An error's further hits speak for themselves in the saga's own timeline. */
+  #noteHit(fault: Fault): void {
+    if (fault.fault === 'error' && this.#noted.has(fault)) return;
+    this.#noted.add(fault);
+    this.note(describeHit(fault), 'step' in fault ? fault.step : undefined);
   }
 }

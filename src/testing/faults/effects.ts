@@ -1,9 +1,12 @@
 import ms from 'ms';
-import { type Plan, type PlannedStep, type Policy, policyOf } from '../../saga/definition/plan.ts';
+import { type Action, type Plan, type PlannedStep, type Policy, policyOf } from '../../saga/definition/plan.ts';
 import type { Outcome } from '../../saga/progress/facts.ts';
 import { type Clock, EPOCH } from '../virtual/clock.ts';
 import type { Invocation, VirtualHost } from '../virtual/host.ts';
 import type { StepFault, StepFaultKind } from './fault.ts';
+
+/** Long enough for the saga to have noticed, and turned back. */
+const OVERDUE_MS = 10_000;
 
 /** A call that a fault has hit, and all that the fault can do to it. */
 export interface Scene {
@@ -39,7 +42,7 @@ export const effects: Readonly<Record<StepFaultKind, (scene: Scene) => Promise<O
     return timeOut(scene);
   },
 
-  overdue: (scene) => proceedAfter(scene, (scene.step.wait ?? 0) + 1000),
+  overdue: (scene) => proceedAfter(scene, (scene.step.wait ?? 0) + OVERDUE_MS),
 
   deadline: (scene) => proceedAfter(scene, EPOCH + (scene.plan.deadline ?? 0) - scene.clock.now()),
 
@@ -72,13 +75,12 @@ async function proceedAfter({ clock, proceed }: Scene, delayMs: number): Promise
 }
 
 function outageAfter({ fault, plan, host, proceed, note }: Scene, part: 'store' | 'queue'): Promise<Outcome> {
-  const lastsMs = fault.lasts ? ms(fault.lasts) : longestPatienceOf(plan) + 1000;
+  const lastsMs = fault.lasts ? ms(fault.lasts) : longestPatienceOf(plan, fault.action) + 1000;
   return proceed().finally(() => host.outages[part].begin(lastsMs, () => note(`the ${part} is back`)));
 }
 
-function longestPatienceOf(plan: Plan): number {
-  const policies = plan.steps.flatMap((step) => [policyOf(plan, step, 'run'), policyOf(plan, step, 'compensate')]);
-  return Math.max(...policies.map(patienceOf));
+function longestPatienceOf(plan: Plan, action: Action): number {
+  return Math.max(...plan.steps.map((step) => patienceOf(policyOf(plan, step, action))));
 }
 
 /** No less than all the waits between a policy's attempts. */

@@ -16,7 +16,7 @@ export interface StepFault extends Omit<ApiFault, 'fault'> {
   readonly fault: StepFaultKind;
   /** The first call that it hits, counting from 1 all calls of this run or compensation. Default 1. */
   readonly from?: number;
-  /** How long an outage lasts. Default: longer than the saga's most patient retry policy. */
+  /** How long an outage lasts. Default: long enough for any run, or any compensation, to use up its attempts. */
   readonly lasts?: Duration;
 }
 

@@ -23,30 +23,32 @@ export function nextFaults(plan: Plan, points: readonly Point[]): Fault[] {
 }
 
 function faultsAt(plan: Plan, point: Point): StepFault[] {
-  const { action, attempt, call, hits, isRepeat } = point;
+  const { action, attempt, call, hits } = point;
   const step = plan.steps.find(({ name }) => name === point.step) as PlannedStep;
   const { attempts } = policyOf(plan, step, action);
   const attemptsLeft = attempts - ((attempt - 1) % attempts);
 
   const isTaken = (kind: StepFaultKind): boolean =>
     hits.some(({ fault }) => fault === kind || (isMishap(fault) && isMishap(kind)));
-  // A hang is an error that takes time, and a late call is a hang that does more harm.
-  const isWorthTrying = (kind: StepFaultKind): boolean => kind !== 'hang' && !(kind === 'refuse' && isRepeat);
-  const timesFor = (kind: StepFaultKind): (number | undefined)[] => {
-    if (kind === 'error' || kind === 'lose-reply' || kind === 'late') return [...new Set([1, attemptsLeft])];
-    return kind === 'refuse' ? [1] : [undefined];
-  };
+  const times: Partial<Record<StepFaultKind, number>> = { refuse: 1, error: attemptsLeft, 'lose-reply': 1, late: 1 };
   return stepFaultKinds
-    .filter((kind) => canHit(kind, plan, step, action) && !isTaken(kind) && isWorthTrying(kind))
-    .flatMap((fault) =>
-      timesFor(fault).map((times) => ({
-        step: step.name,
-        action,
-        fault,
-        ...(times && { times }),
-        ...(call > 1 && { from: call }),
-      })),
-    );
+    .filter((kind) => canHit(kind, plan, step, action) && !isTaken(kind) && isWorthTrying(kind, plan, point))
+    .map((fault) => ({
+      step: step.name,
+      action,
+      fault,
+      ...(times[fault] && { times: times[fault] }),
+      ...(call > 1 && { from: call }),
+    }));
+}
+
+/** Pairs grow with the square of the kinds, so one that shows nothing new is left out. */
+function isWorthTrying(kind: StepFaultKind, plan: Plan, { isRepeat }: Point): boolean {
+  // A late call is a hang that does more harm.
+  if (kind === 'hang') return false;
+  // With one step to an activity, this is a lost reply.
+  if (kind === 'activity-crash') return plan.grouped === true;
+  return !(kind === 'refuse' && isRepeat);
 }
 
 function reordersAt(plan: Plan, { step, action, hits }: Point, before: readonly Point[]): Fault[] {

@@ -1,0 +1,121 @@
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { refuse } from '../../src/saga/definition/refusal.ts';
+import { exploreFaults, type SagaRun } from '../../src/testing/index.ts';
+import { atTheBank, bank, begin, nothing, paidOnlyIfCompleted, pay, purchase } from './bank.ts';
+
+const options = { ...atTheBank, invariant: paidOnlyIfCompleted, deeper: 0 };
+const singles = { ...options, pairs: false };
+
+test('a failure tells the faults, the timeline, what broke and how to replay it', async () => {
+  const saga = purchase({ ...pay, compensate: ({ runIdempotencyKey }) => bank.refund(runIdempotencyKey) });
+
+  const { message } = await exploreFaults(saga, options).catch((error) => error);
+
+  expect(message).toMatchInlineSnapshot(`
+    "The saga "purchase" breaks its invariant after 2 faults:
+
+      1. the run of pay times out, but is still on its way
+      2. a cancel comes during the run of pay
+
+        00:00.000       started
+      ! 00:00.001  pay  a cancel comes during the run
+      ! 00:00.001  pay  the run times out, but is still on its way
+        00:00.001  pay  turned back: The saga was cancelled.
+        00:30.001  pay  unknown: The attempt timed out after 30000 ms.
+        00:30.002  pay  compensated
+      ! 00:30.003  pay  attempt 1 of the run arrives late, and goes through
+
+    Its state is compensated, and:
+
+      10 was paid, and 0 is due.
+
+      10 !== 0
+
+    To replay it:
+
+      await runSaga(saga, { ...options, faults: [{ step: 'pay', action: 'run', fault: 'late', times: 1 }, { step: 'pay', action: 'run', fault: 'cancel' }] });
+    "
+  `);
+});
+
+test('every order of parallel branches is tried', async () => {
+  const orders = new Set<string>();
+  const invariant = ({ status }: SagaRun) =>
+    orders.add(status.timeline.flatMap(({ event, step }) => (event === 'done' ? step : [])).join(''));
+
+  await exploreFaults(begin().parallel({ a: nothing, b: nothing, c: nothing }), { ...singles, invariant });
+
+  expect([...orders]).toEqual(expect.arrayContaining(['abc', 'acb', 'bac', 'bca', 'cab', 'cba']));
+});
+
+test('a long schedule that breaks is cut down to the faults that matter', async () => {
+  const saga = begin().step('a', nothing).step('b', nothing).step('c', nothing).step('d', nothing).step('e', nothing);
+  const invariant = ({ status }: SagaRun) => status.steps.filter(({ attempts }) => attempts > 1).length < 3;
+
+  const { replay } = await exploreFaults(saga, { ...singles, invariant, deeper: 5000 }).catch((error) => error);
+
+  expect(replay.faults).toHaveLength(3);
+});
+
+test('the same seed draws the same schedules, and another seed others', async () => {
+  const timelines = async (seed: number) => {
+    const seen: string[] = [];
+    await exploreFaults(purchase(), { ...singles, deeper: 10, seed, invariant: (run) => seen.push(run.timeline) });
+    return seen;
+  };
+
+  expect(await timelines(7)).toEqual(await timelines(7));
+  expect(await timelines(7)).not.toEqual(await timelines(8));
+});
+
+test('a compensation that no retry gets through fails the saga, unless the test has a person settle it', async () => {
+  const saga = purchase({ ...pay, compensate: () => refuse('non-refundable') });
+  const invariant = () => true;
+
+  await expect(exploreFaults(saga, { ...singles, invariant })).rejects.toThrow(/never comes to an end.*still owed/s);
+  const counts = await exploreFaults(saga, { ...singles, invariant, decisions: { pay: 'settle' } });
+  expect(counts.compensated).toBeGreaterThan(0);
+});
+
+test('a listener that counts an outcome twice is caught', async () => {
+  const saga = begin({ publishTo: 'ends' }).step('ship', nothing);
+  const listeners = { ends: () => bank.charge() };
+
+  const failing = exploreFaults(saga, { ...options, listeners, invariant: ({ world }) => world.balance === 10 });
+
+  await expect(failing).rejects.toThrow('1. the listener hears of the end twice');
+});
+
+test('a listener that keeps failing is caught', async () => {
+  const saga = begin({ publishTo: 'ends' }).step('pay', pay);
+  const listeners = { ends: () => Promise.reject(new Error('No mail server.')) };
+
+  await expect(exploreFaults(saga, { ...options, listeners })).rejects.toThrow(/message unhandled.*No mail server/s);
+});
+
+test.each([false, true])('a saga with a deadline and events survives every pair (grouped: %s)', async (grouped) => {
+  const saga = begin({ deadline: '2h', grouped })
+    .step('pay', pay)
+    .waitFor('approval', { event: z.boolean(), timeout: '1h' })
+    .pivot()
+    .waitFor('receipt', { event: z.string(), timeout: '1d' });
+  const causes = new Set<string | undefined>();
+
+  await exploreFaults(saga, {
+    ...options,
+    events: { approval: true, receipt: 'signed' },
+    invariant(run) {
+      causes.add(run.status.cause?.code);
+      paidOnlyIfCompleted(run);
+    },
+  });
+
+  expect(causes).toEqual(new Set([undefined, 'injected', 'failed', 'cancelled', 'deadline', 'timed-out']));
+});
+
+test('an exploration that could never get past a wait is refused', async () => {
+  const saga = begin().waitFor('approval', { event: z.boolean(), timeout: '1h' });
+
+  await expect(exploreFaults(saga, options)).rejects.toThrow('No run would get past "approval"');
+});

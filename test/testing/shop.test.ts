@@ -1,0 +1,31 @@
+import { expect, test } from 'vitest';
+import { order, orderChoreographed, orderRemote } from '../../src/shop/sagas.ts';
+import { exploreFaults, runSaga } from '../../src/testing/index.ts';
+import { anOrder, booksBalance } from './shop.ts';
+
+const options = { ...anOrder, invariant: booksBalance };
+const orderGrouped: typeof order = { ...order, plan: { ...order.plan, grouped: true } };
+
+test.each(Object.entries({ order, orderGrouped, orderRemote, orderChoreographed }))(
+  '%s keeps the books under every fault and every pair of faults',
+  async (_, saga) => {
+    const counts = await exploreFaults(saga, { ...options, deeper: 100 });
+
+    expect(counts.pairs).toBeGreaterThan(2000);
+    expect(Math.min(counts.completed, counts.compensated)).toBeGreaterThan(500);
+  },
+  600_000,
+);
+
+test('an order ends after a long outage between its parallel branches, and another one later', async () => {
+  const { status } = await runSaga(order, {
+    ...options,
+    faults: [
+      { step: 'stock', action: 'run', fault: 'store-down', lasts: '183s' },
+      { step: 'loyalty', action: 'run', fault: 'store-down', lasts: '183s' },
+    ],
+    decisions: Object.fromEntries(order.plan.steps.map(({ name }) => [name, 'retry'])),
+  });
+
+  expect(status.state).toBe('compensated');
+});
