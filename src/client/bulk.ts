@@ -39,14 +39,14 @@ export function decideAll(
   decision: 'retry' | 'settle',
   { wait = DEFAULT_WAIT_SECONDS, onResult, by, note }: BulkOptions = {},
 ): Promise<BulkResult[]> {
-  // One queue for both, so every decision is sent before the first one is waited for.
-  const limit = pLimit(AT_ONCE);
+  // Apart, so that a slow retry holds up no decision, and outcomes come in while decisions still go out.
+  const [sending, following] = [pLimit(AT_ONCE), pLimit(AT_ONCE)];
   const decide = async ({ id, round }: Pick<Report, 'id' | 'round'>): Promise<BulkResult> => {
     try {
-      let { state } = await limit(() => client.decide(id, decision, { by, note, round }));
+      let { state } = await sending(() => client.decide(id, decision, { by, note, round }));
       for (const until = Date.now() + wait * 1000; state === 'retrying' && Date.now() < until; ) {
-        ({ state } = await limit(() =>
-          client.report(id, { wait: limit.pendingCount > 0 ? POLL_SECONDS / 10 : POLL_SECONDS }),
+        ({ state } = await following(() =>
+          client.report(id, { wait: following.pendingCount > 0 ? POLL_SECONDS / 10 : POLL_SECONDS }),
         ));
       }
       return { id, outcome: state };
