@@ -81,7 +81,7 @@ describe.concurrent('a cancel', () => {
     else await order.rests('compensated', recalled);
   });
 
-  test('ends the wait for a retry that is an hour away', async () => {
+  test('ends the wait for a retry that is days away', async () => {
     const order = await shop.order('slow-to-retry').place(fails('run payment'));
     await order.stepShows('payment', { attempts: 1, nextAttemptAt: expect.any(String) });
 

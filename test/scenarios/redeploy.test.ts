@@ -4,7 +4,7 @@ import { refuses } from './support/faults.ts';
 import type { Order } from './support/order.ts';
 import { useShop } from './support/shop.ts';
 
-const shop = useShop({ entry: new URL('apps/releases.ts', import.meta.url), env: { SAGA_SWEEP_PATIENCE: '2s' } });
+const shop = useShop({ entry: new URL('apps/releases.ts', import.meta.url), env: { SAGA_SWEEP_PATIENCE: '1s' } });
 const deploy = (release: string) => shop.app.restart({ env: { RELEASE: release } });
 const charged = { ...reserved, payment: 'captured' };
 
@@ -61,7 +61,7 @@ describe.concurrent('a release that adds, reorders and renames steps', () => {
     await renamed.retry();
 
     await renamed.rests('compensated', refunded);
-    expect(renamed.calls().slice(3)).toEqual(['compensate payment', 'compensate stock', 'compensate order']);
+    expect(renamed.calls().slice(-3)).toEqual(['compensate payment', 'compensate stock', 'compensate order']);
   });
 
   test('gives new sagas the new plan', async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { refunded, rejected, reserved, shipped } from './support/books.ts';
+import { refunded, rejected, shipped } from './support/books.ts';
 import { fails, losesReply, refuses } from './support/faults.ts';
 import { useShop } from './support/shop.ts';
 
@@ -53,13 +53,11 @@ describe.concurrent('attempts', () => {
     expect(keys).not.toContain(refund?.idempotencyKey);
   });
 
-  test('a saga outlasts the history of one orchestration', async () => {
-    const order = shop.order('long');
-    for (const step of ['stock', 'payment']) order.throwAt(`before run ${step}`, { times: 52 });
-    await order.place();
+  test('a saga of over a hundred turns outlasts the history of one orchestration', async () => {
+    const order = await shop.order('long').place(refuses('run payment'));
 
-    await order.rests('completed', { ...reserved, payment: 'captured' });
-    expect(await order.step('payment')).toMatchObject({ attempts: 53 });
+    await order.rests('compensated', rejected);
+    expect(order.calls()).toHaveLength(2 * 52);
   });
 });
 

@@ -71,8 +71,9 @@ async function cueActivity({ id, moves }: Task): Promise<void> {
   }
 }
 
-async function cueReport(bytes: Uint8Array): Promise<void> {
-  const sagaId = /"sagaId":"([^"]+)"/.exec(new TextDecoder().decode(bytes))?.[1];
+async function cueReport(message: unknown): Promise<void> {
+  const text = message instanceof Uint8Array ? new TextDecoder().decode(message) : JSON.stringify(message);
+  const sagaId = /"sagaId":"([^"]+)"/.exec(text)?.[1];
   if (sagaId) await cue(sagaId, 'report on the queue');
 }
 

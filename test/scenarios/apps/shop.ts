@@ -12,6 +12,10 @@ const reserving = (name: string, options: { deadline?: '2s'; publishTo?: string 
     .step('order', create)
     .step('stock', stock);
 
+const idle = { run: () => {}, compensate: () => {} };
+let long = reserving('long');
+for (let count = 1; count <= 50; count++) long = long.step(`idle-${count}`, idle);
+
 const sagas = [
   ...shop.sagas,
   replanned(order, { name: 'order-grouped', grouped: true }),
@@ -20,7 +24,7 @@ const sagas = [
   reserving('approved-soon').waitFor('approval', { ...approval, timeout: '2s' }),
   reserving('urgent', { deadline: '2s' }).waitFor('approval', approval),
   reserving('audited', { publishTo: 'audit' }),
-  reserving('slow-to-retry').step('payment', { ...payment, retry: { firstDelay: '1h', maxDelay: '1h' } }),
+  reserving('slow-to-retry').step('payment', { ...payment, retry: { firstDelay: '3d', maxDelay: '3d' } }),
   reserving('retrying-often').step('payment', { ...payment, retry: { attempts: 8, firstDelay: '2s', maxDelay: '2s' } }),
   reserving('courier').remote('delivery', { queue: 'courier', compensate: true, result: z.object({ van: z.int() }) }),
   reserving('impatient-remote').remote('delivery', { queue: participant.queue, compensate: true, answerWithin: '2s' }),
@@ -38,10 +42,7 @@ const sagas = [
     .parallel({ credit, stock })
     .step('payment', payment)
     .step('delivery', delivery),
-  defineSaga('long', { input })
-    .step('order', create)
-    .step('stock', { ...stock, retry: { attempts: 100 } })
-    .step('payment', { ...payment, retry: { attempts: 100 } }),
+  long.step('payment', payment),
 ];
 
 cueEngine();

@@ -8,16 +8,19 @@ import type { OutcomeEvent } from '../../../src/index.ts';
 import type { Customer } from '../../../src/shop/customers.ts';
 import type { Product } from '../../../src/shop/inventory.ts';
 import type { OrderRequest } from '../../../src/shop/order-request.ts';
-import { type App, type AppOptions, startApp } from '../../support/app.ts';
+import { type App, type AppOptions, engine, startApp } from '../../support/app.ts';
 import { type Director, startDirector } from './director.ts';
-import { eventually } from './eventually.ts';
+import { eventually, LONG } from './eventually.ts';
 import { Order } from './order.ts';
 
 /** The shop's sagas, which take the same input and must leave the same books. */
 export const styles = ['order', 'order-remote', 'order-choreographed', 'order-grouped'];
 
-/** Brings the sweep round every second. */
-const SPEED = 10;
+/** On Microsoft's engine this only brings the sweep round sooner, and each sweep costs requests to the stand-ins. */
+const SPEED = engine === 'real' ? 4 : 50;
+
+/** A patient sweep doesn't take a slow start for a lost one, and hides no fault of the ordinary path. */
+const SETTINGS = { SAGA_FAULTS: 'true', SAGA_SWEEP_PATIENCE: '1m' };
 
 interface Running {
   readonly app: App;
@@ -34,7 +37,7 @@ export class Shop {
     const app = await startApp({
       entry: new URL('../apps/shop.ts', import.meta.url),
       speed,
-      env: { DIRECTOR_URL: director.url, SAGA_FAULTS: 'true', SAGA_SPEED: String(speed), ...env },
+      env: { ...SETTINGS, DIRECTOR_URL: director.url, SAGA_SPEED: String(speed), ...env },
       ...options,
     });
     this.#running = { app, director, backends: await openBackends(readSettings(backendSettingsOf(app))) };
@@ -111,6 +114,15 @@ export class Shop {
       expect(reports).toHaveLength(1);
       return reports[0] as Report;
     });
+  }
+
+  /** Waits until every saga has ended or needs review. */
+  comesToRest(): Promise<void> {
+    return eventually(async () => {
+      for (const state of ['running', 'compensating'] as const) {
+        expect((await this.client.sagas({ state, limit: 1 })).items).toEqual([]);
+      }
+    }, LONG);
   }
 
   orchestrationEnds(instanceId: string, runtimeStatus = 'Completed'): Promise<DurableOrchestrationStatus> {
