@@ -16,6 +16,8 @@ interface Trouble {
   readonly reason: string;
   /** Someone may have stopped the run on purpose, so a person decides whether the saga goes on. */
   readonly needsPerson?: boolean;
+  /** An orchestration to terminate once it is fenced off. Any sooner, the next sweep could take that for a person's. */
+  readonly stuck?: string | undefined;
 }
 
 export async function checkSaga(runtime: Runtime, stored: Stored<Saga>): Promise<void> {
@@ -49,16 +51,13 @@ async function troubleOf({ orchestrations, catalog }: Runtime, saga: Saga): Prom
   const instanceId = instanceIdOf(saga);
   const health = await orchestrations.inspect(instanceId);
   if (health === 'terminated') return { reason: 'The orchestration was terminated.', needsPerson: true };
-  if (removal) {
-    // The engine would leave it running for ever, waiting for a function that isn't there.
-    if (health === 'alive') await orchestrations.terminate(instanceId, removal.reason);
-    return removal;
-  }
+  // The engine would leave it running for ever, waiting for a function that isn't there.
+  if (removal) return { ...removal, stuck: health === 'alive' ? instanceId : undefined };
   if (health === 'failed') return { reason: 'The orchestration failed in the engine.', needsPerson: true };
   return health === 'absent' ? { reason: 'No orchestration was running.' } : undefined;
 }
 
-async function restart(runtime: Runtime, stored: Stored<Saga>, { reason, needsPerson }: Trouble): Promise<void> {
+async function restart(runtime: Runtime, stored: Stored<Saga>, { reason, needsPerson, stuck }: Trouble): Promise<void> {
   const { revision, run } = stored.value;
   const at = runtime.now();
   const services = runtime.catalog.services.map(({ name }) => name);
@@ -73,4 +72,5 @@ async function restart(runtime: Runtime, stored: Stored<Saga>, { reason, needsPe
   const filed = await fileReports(runtime, saga);
   const latest = filed.length > 0 ? await loadSaga(runtime, saga.id) : undefined;
   await startRun(runtime, latest ? await updateSaga(runtime, latest, (saga) => applyAll(saga, filed)) : saga);
+  if (stuck) await runtime.orchestrations.terminate(stuck, reason);
 }
