@@ -11,13 +11,17 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 60
     env:
-      DOTNET_CLI_TELEMETRY_OPTOUT: '1'
+      CHROMIUM_PATH: google-chrome
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - run: echo "NODE_24_BIN=$(dirname "$(command -v node)")" >> "$GITHUB_ENV"
       - uses: actions/setup-node@v5
         with:
           node-version: 20
