@@ -39,7 +39,7 @@ export class Operator {
 
   async #review(report: Report): Promise<void> {
     const dice = this.#dice.for(report.id, report.round);
-    if (report.kind !== 'message' && dice.chance('leave', 15)) return;
+    if (report.kind !== 'message' && dice.chance('leave', 25)) return;
     const decision = dice.chance('settle', 50) && (await this.#hasKnownEffect(report)) ? 'settle' : 'retry';
     const decisions: Decision[] = dice.chance('race', 25) ? [decision, 'retry'] : [decision];
     const accepted = await Promise.all(decisions.map((each) => this.#decide(report, each)));
