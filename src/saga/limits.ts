@@ -13,6 +13,7 @@ export const limits = {
   attempts: 100,
   retriesByHand: 50,
   timelineEntries: 200,
+  pageBytes: 4096 * KB,
   /** With the time that contention may add, this stays under a Service Bus lock and a function's time-out. */
   attemptMs: 4 * 60_000,
   waitMs: 3650 * 24 * 60 * 60_000,

@@ -1,5 +1,9 @@
 import type { Container, KeyRange } from '../store/store.ts';
+import { byteSize } from './json.ts';
+import { limits } from './limits.ts';
 import { Problem } from './problem.ts';
+
+const BATCH = 50;
 
 export interface PageRequest {
   readonly cursor?: string | undefined;
@@ -36,9 +40,19 @@ export function keyIn({ above, below }: KeyRange, cursor: string | undefined): s
   ]);
 }
 
+/** A page of large documents ends early, with its cursor, so that no list takes more than a few megabytes. */
 export async function newestFirst<T>(container: Container, range: KeyRange, page: PageRequest): Promise<List<T>> {
-  const below = keyIn(range, page.cursor) ?? range.below;
-  const found = await container.scan<T>({ ...range, below }, { limit: page.limit + 1, descending: true });
-  const last = found.length > page.limit ? found[page.limit - 1] : undefined;
-  return { items: found.slice(0, page.limit).map(({ value }) => value), next: last ? cursorOf(last.key) : null };
+  const items: T[] = [];
+  let below = keyIn(range, page.cursor) ?? range.below;
+  for (let bytes = 0; items.length < page.limit && bytes < limits.pageBytes; ) {
+    const limit = Math.min(page.limit - items.length, BATCH);
+    // One more than is wanted tells whether a next page exists.
+    const found = await container.scan<T>({ ...range, below }, { limit: limit + 1, descending: true });
+    const batch = found.slice(0, limit).map(({ value }) => value);
+    items.push(...batch);
+    if (found.length <= limit) return { items, next: null };
+    below = found[limit - 1]?.key ?? below;
+    bytes += items.length < page.limit ? byteSize(batch) : 0;
+  }
+  return { items, next: cursorOf(below) };
 }

@@ -15,7 +15,7 @@ export interface Engine<Yielded> {
 }
 
 /** Every turn replays all those before it, so a long history is cut off here. */
-const TURNS_PER_HISTORY = 100;
+const TURNS_PER_HISTORY = 20;
 const PAUSE_AFTER_CRASH_MS = 2000;
 
 /** The one orchestrator of all sagas. Running sagas replay it: a change must yield the same for the same history. */

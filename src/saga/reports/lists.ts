@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import type { Store } from '../../store/store.ts';
-import { limits } from '../limits.ts';
 import { cursorOf, keyIn, type List, newestFirst, type PageRequest, rangeOf } from '../paging.ts';
 import { Time } from '../status.ts';
 import { Report } from './report.ts';
@@ -21,16 +20,16 @@ export type ReportGroup = z.output<typeof ReportGroup>;
 
 export async function listReports(store: Store, filter: ReportFilter, page: PageRequest): Promise<List<Report>> {
   const { state, group, sagaId } = filter;
-  const scan = async (index: string, scope: string[], request = page): Promise<List<Report>> => {
-    const { items, next } = await newestFirst<Shelved>(reportsIn(store), rangeOf(index, scope), request);
+  const scan = async (index: string, scope: string[]): Promise<List<Report>> => {
+    const { items, next } = await newestFirst<Shelved>(reportsIn(store), rangeOf(index, scope), page);
     return { items: items.map(({ report }) => report), next };
   };
   if (sagaId) {
-    // A saga has at most one report for each step, so they make one page.
-    const { items } = await scan('saga', [sagaId], { limit: limits.steps });
+    // A saga has few reports, so the other filters need no index here.
+    const { items, next } = await scan('saga', [sagaId]);
     const matches = (report: Report): boolean =>
       report.state === (state ?? report.state) && report.group === (group ?? report.group);
-    return { items: items.filter(matches), next: null };
+    return { items: items.filter(matches), next };
   }
   if (group) return scan('group', [state ?? 'open', group]);
   return state ? scan('state', [state]) : scan('all', []);
