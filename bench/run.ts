@@ -1,0 +1,67 @@
+import { spawnSync } from 'node:child_process';
+import { Command, Option } from 'commander';
+import { buildBridge } from '../test/engine/build-bridge.ts';
+import { besidePeers } from './embedded.ts';
+import { onEngine } from './engine.ts';
+import { install } from './install.ts';
+import { interfaces } from './interfaces.ts';
+import { type Figures, rounded } from './load.ts';
+
+const PARTS = ['engine', 'embedded', 'interfaces'];
+
+const options = new Command('npm run bench --')
+  .addOption(new Option('--parts <parts...>', 'what to measure').choices(PARTS).default(PARTS))
+  .option('--only <pattern>', 'only the contenders whose names match', (pattern) => new RegExp(pattern))
+  .option('--runs <n>', 'runs to take the median of', Number, 3)
+  .option('--seconds <n>', 'of warm-up, and again of load, beside the peers', Number, 8)
+  .option('--sagas <n>', "for each run on Microsoft's engine", Number, 400)
+  .option('--json', 'end with one line of JSON, not tables')
+  .parse()
+  .opts<{ parts: string[]; only?: RegExp; runs: number; seconds: number; sagas: number; json?: boolean }>();
+
+// Restate asks for its latest release at every start, whatever its settings. So everything runs again in a network
+// namespace that has only loopback.
+if (!process.env.BENCH_ISOLATED) {
+  install();
+  if (options.parts.includes('engine')) buildBridge();
+  const asUser = process.getuid?.() === 0 ? [] : ['--map-current-user', '--keep-caps'];
+  const again = [
+    'sh',
+    '-c',
+    'ip link set lo up && exec "$@"',
+    'sh',
+    process.execPath,
+    ...process.execArgv,
+    ...process.argv.slice(1),
+  ];
+  const { status, error } = spawnSync('unshare', ['--net', ...asUser, ...again], {
+    stdio: 'inherit',
+    env: { ...process.env, BENCH_ISOLATED: '1' },
+  });
+  if (error) throw error;
+  process.exit(status ?? 1);
+}
+
+type Table = Record<string, Figures>;
+
+const { parts, runs, only } = options;
+const engine: Table = parts.includes('engine') ? await onEngine(runs, options.sagas, only) : {};
+const embedded: Table = parts.includes('embedded') ? await besidePeers(runs, options.seconds, only) : {};
+const others: Table = parts.includes('interfaces') ? await interfaces() : {};
+
+function ratio(table: Table, ours: string, theirs: string, figure = 'perSecond'): number {
+  return (table[ours]?.[figure] ?? Number.NaN) / (table[theirs]?.[figure] ?? Number.NaN);
+}
+
+const ratios = rounded({
+  engineDefault: ratio(engine, 'noop4', 'noop4 by hand'),
+  engineGrouped: ratio(engine, 'noop4 grouped', 'noop4 by hand'),
+  engineOrderDefault: ratio(engine, 'order', 'order by hand'),
+  engineOrderGrouped: ratio(engine, 'order grouped', 'order by hand'),
+  embeddedDefaultVsDbos: ratio(embedded, 'noop4', 'DBOS'),
+  embeddedGroupedVsRestate: ratio(embedded, 'noop4 grouped', 'Restate'),
+  embeddedMemoryVsRestate: ratio(embedded, 'noop4 grouped', 'Restate', 'memoryMiB'),
+});
+
+if (options.json) console.log(JSON.stringify({ ratios, engine, embedded, interfaces: others }));
+else for (const table of [engine, embedded, others, ratios]) if (Object.keys(table).length > 0) console.table(table);
