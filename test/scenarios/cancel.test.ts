@@ -1,12 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { refunded, rejected, shipped, untouched } from './support/books.ts';
+import { recalled, rejected, shipped, untouched } from './support/books.ts';
 import { eventually } from './support/eventually.ts';
 import { fails } from './support/faults.ts';
 import { styles, useShop } from './support/shop.ts';
 
 const shop = useShop();
-const recalled = { ...refunded, delivery: 'cancelled' };
 
 describe.concurrent.each(styles)('cancelling %s', (style) => {
   test('in the instant after the start leaves nothing behind', async () => {

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { refunded, reserved, shipped } from './support/books.ts';
+import { charged, refunded, shipped } from './support/books.ts';
 import type { Hold, Point } from './support/director.ts';
 import { refuses } from './support/faults.ts';
 import type { Order } from './support/order.ts';
@@ -84,7 +84,7 @@ describe.concurrent('after kill -9', () => {
 
     await order.deliver('approval');
 
-    await order.rests('completed', { ...reserved, payment: 'captured' });
+    await order.rests('completed', charged);
   });
 
   test('a decision that its saga had yet to hear of is acted on', async () => {

@@ -1,10 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { engine } from '../support/app.ts';
-import { rejected, reserved } from './support/books.ts';
+import { charged, rejected, reserved } from './support/books.ts';
 import { fails } from './support/faults.ts';
 import { useShop } from './support/shop.ts';
 
-const approved = { ...reserved, payment: 'captured' };
 const THREE_DAYS_MS = 3 * 24 * 60 * 60 * 1000;
 
 describe.concurrent('a step that waits for an event', () => {
@@ -24,7 +23,7 @@ describe.concurrent('a step that waits for an event', () => {
 
     await order.deliver('approval', { by: 'Ada' });
 
-    await order.rests('completed', approved);
+    await order.rests('completed', charged);
     expect(order.seenAt('before run payment')).toMatchObject([{ results: { approval: { by: 'Ada' } } }]);
     await shop.orchestrationEnds(order.id);
   });
@@ -46,7 +45,7 @@ describe.concurrent('a step that waits for an event', () => {
     await order.deliver('approval');
     creating.release();
 
-    await order.rests('completed', approved);
+    await order.rests('completed', charged);
   });
 
   test('takes the same event several times as one, and turns a different one away', async () => {
@@ -55,7 +54,7 @@ describe.concurrent('a step that waits for an event', () => {
     await Promise.all([order.deliver('approval'), order.deliver('approval'), order.deliver('approval')]);
 
     await expect(order.deliver('approval', { by: 'Bob' })).rejects.toMatchObject({ status: 409 });
-    await order.rests('completed', approved);
+    await order.rests('completed', charged);
     expect(order.seenAt('before run payment')).toHaveLength(1);
   });
 
@@ -66,7 +65,7 @@ describe.concurrent('a step that waits for an event', () => {
     await expect(order.deliver('stock')).rejects.toMatchObject({ status: 404 });
 
     await order.deliver('approval');
-    await order.rests('completed', approved);
+    await order.rests('completed', charged);
   });
 
   test('is refused when its time is up, after which the event is too late', async () => {
@@ -114,7 +113,7 @@ describe.concurrent('a step that waits for an event', () => {
     await order.passes('after run payment', 2);
     await wake();
 
-    await order.rests('completed', approved);
+    await order.rests('completed', charged);
     expect(order.seenAt('before run payment').map((seen) => seen?.attempt)).toEqual([2, 3, 4]);
     await shop.orchestrationEnds(order.id);
   });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { refunded, rejected, shipped } from './support/books.ts';
+import { recalled, refunded, rejected, shipped } from './support/books.ts';
 import { eventually } from './support/eventually.ts';
 import { fails, losesReply, refuses } from './support/faults.ts';
 import { styles, useShop } from './support/shop.ts';
@@ -61,7 +61,7 @@ describe.concurrent.each(styles)('%s', (style) => {
   test('a refusal after an attempt that ended unknown is compensated', async () => {
     const order = await shop.order(style).place(losesReply('run delivery', { times: 1 }), refuses('run delivery'));
 
-    await order.rests('compensated', { ...refunded, delivery: 'cancelled' });
+    await order.rests('compensated', recalled);
   });
 
   test('when the second product is short the first goes back, and the status has the details as data', async () => {

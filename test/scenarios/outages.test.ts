@@ -1,6 +1,6 @@
 import { afterEach, expect, test } from 'vitest';
 import type { Report } from '../../src/client/client.ts';
-import { paid, refunded, rejected, shipped } from './support/books.ts';
+import { dispatched, recalled, refunded, rejected, shipped } from './support/books.ts';
 import { eventually } from './support/eventually.ts';
 import { refuses } from './support/faults.ts';
 import type { Order } from './support/order.ts';
@@ -26,9 +26,6 @@ async function aboutToRecall() {
   await recalling.reached();
   return { order, goOn: recalling.release };
 }
-
-const dispatched = { ...paid, delivery: 'dispatched' };
-const recalled = { ...refunded, delivery: 'cancelled' };
 
 const deadReports = () => shop.backends.broker.queue('exception-reports').deadLetters.peek(10);
 

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { paid, refunded, shipped } from './support/books.ts';
+import { paid, recalled, refunded, shipped } from './support/books.ts';
 import { eventually } from './support/eventually.ts';
 import { hangs, losesReply } from './support/faults.ts';
 import { backendSettingsOf, useShop } from './support/shop.ts';
@@ -35,7 +35,7 @@ test('while the participant is down sagas wait, and they go on when it comes', a
   await kept.rests('completed', shipped);
   await cancelled.rests('compensated');
   // The two commands race, and a run that loses is barred.
-  expect([refunded, { ...refunded, delivery: 'cancelled' }]).toContainEqual(await cancelled.books());
+  expect([refunded, recalled]).toContainEqual(await cancelled.books());
   expect((await shop.reportOfMessage('Poison for the process')).error.message).toMatch(/can't be read/);
 });
 

@@ -1,12 +1,11 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { refunded, rejected, reserved } from './support/books.ts';
+import { charged, refunded, rejected, reserved } from './support/books.ts';
 import { refuses } from './support/faults.ts';
 import type { Order } from './support/order.ts';
 import { useShop } from './support/shop.ts';
 
 const shop = useShop({ entry: new URL('apps/releases.ts', import.meta.url), env: { SAGA_SWEEP_PATIENCE: '1s' } });
 const deploy = (release: string) => shop.app.restart({ env: { RELEASE: release } });
-const charged = { ...reserved, payment: 'captured' };
 
 async function waiting(saga: string) {
   const order = await shop.order(saga).place();

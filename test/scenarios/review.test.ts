@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { paid, refunded, rejected, shipped } from './support/books.ts';
+import { dispatched, refunded, rejected, shipped } from './support/books.ts';
 import { fails, losesReply, refuses } from './support/faults.ts';
 import { styles, useShop } from './support/shop.ts';
 
@@ -31,7 +31,7 @@ describe.concurrent.each(styles)('%s', (style) => {
   test("a parcel that can't be stopped holds the refund and the restocking until it is settled", async () => {
     const order = await shop.order(style).place(losesReply('run delivery'), fails('compensate delivery'));
 
-    await order.rests('needs-review', { ...paid, delivery: 'dispatched' });
+    await order.rests('needs-review', dispatched);
     const held = ['order', 'credit', 'stock', 'payment', 'loyalty'];
     expect(await order.report()).toMatchObject({ step: 'delivery', held });
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { paid, refunded, rejected, reserved, shipped } from './support/books.ts';
+import { dispatched, recalled, refunded, rejected, reserved, shipped } from './support/books.ts';
 import type { Point } from './support/director.ts';
 import { eventually } from './support/eventually.ts';
 import { refuses } from './support/faults.ts';
@@ -109,11 +109,11 @@ describe.concurrent('the sweep', () => {
     test('holds everything for a person, then undoes what the step did', async () => {
       const { order, inFlight } = await terminatedAt('after run delivery');
       inFlight.release();
-      expect(await order.books()).toEqual({ ...paid, delivery: 'dispatched' });
+      expect(await order.books()).toEqual(dispatched);
 
       await order.retry();
 
-      await order.rests('compensated', { ...refunded, delivery: 'cancelled' });
+      await order.rests('compensated', recalled);
     });
 
     test('bars the step when it arrives after its compensation', async () => {

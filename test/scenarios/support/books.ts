@@ -25,3 +25,6 @@ export const paid: Books = { ...reserved, creditUsedCents: 2400, loyaltyPoints: 
 export const shipped: Books = { ...paid, order: 'shipped', delivery: 'dispatched' };
 export const rejected: Books = { ...untouched, order: 'rejected' };
 export const refunded: Books = { ...rejected, payment: 'refunded' };
+export const dispatched: Books = { ...paid, delivery: 'dispatched' };
+export const recalled: Books = { ...refunded, delivery: 'cancelled' };
+export const charged: Books = { ...reserved, payment: 'captured' };
