@@ -40,9 +40,12 @@ export class Barrier {
     this.#markerId = `${MARKER_PREFIX}${call.sagaId}:${call.step}`;
   }
 
-  /** With several partitions, one may have been changed or may still be changing. */
+  /**
+   * A refusal is known to be clean only when one partition's marker vouches for it. Of several, another may have been
+   * changed. And a step that refused before asking any may have got further on a delivery that crashed.
+   */
   get mayHaveActed(): boolean {
-    return this.#acted || this.#partitions.size > 1;
+    return this.#acted || (this.#service?.container !== undefined && this.#partitions.size !== 1);
   }
 
   readonly run = async (partition: string, change: (transaction: Transaction) => unknown): Promise<unknown> => {
