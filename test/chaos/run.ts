@@ -46,10 +46,7 @@ export async function runChaos(app: App, options: RunOptions): Promise<string[]>
   if (violations.length > 0) return violations;
 
   // An owed step may or may not have had its effect, so the books are exact only once nothing is owed.
-  await waitUntil(
-    async () => (await operator.retryAll()) === 0 && (await isAtRest()) && (await operator.retryAll()) === 0,
-    REST_WITHIN_MS,
-  );
+  await waitUntil(async () => (await isAtRest()) && (await operator.retryAll()) === 0, REST_WITHIN_MS);
   console.log(`After the last retries: ${tally(await allSagas(client))}.`);
   console.log(`Reports: ${tally(await allReports(client, {}))}.`);
   return auditEnd(client, opening, orders);

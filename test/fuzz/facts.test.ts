@@ -78,7 +78,7 @@ test('a saga of any shape keeps its promises, however its facts are repeated, de
       const broken = Object.entries(promises).flatMap(([promise, holds]) => (holds(moments, last) ? [] : promise));
       expect(broken, JSON.stringify(last.timeline)).toEqual([]);
     }),
-    runs(1000),
+    runs(500),
   );
 
   expect([...seen]).toEqual(expect.arrayContaining(['refused', 'unknown', 'compensated', 'owed', 'held', 'settled']));

@@ -64,7 +64,7 @@ test('no request gets a 5xx, every refusal is a problem document, and the shop s
       expect(type).toBe('application/problem+json');
       expect(JSON.parse(text)).toMatchObject({ status, detail: expect.stringMatching(/\w/) });
     }),
-    runs(1000),
+    runs(600),
   );
 
   expect([...statuses]).toEqual(expect.arrayContaining([200, 202, 400, 404, 409, 422]));

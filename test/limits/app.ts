@@ -72,6 +72,7 @@ registerSagas({
     waiting,
     stubborn.step('failing', { run: fail, compensate: fail }),
     begin('anything').step('first', idle),
+    begin('listed', { choreographed: true }).step('first', idle),
     begin('owing')
       .step('owing', { ...idle, compensate: () => refuse('no') })
       .step('last', last),

@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import pLimit from 'p-limit';
 import { expect, test } from 'vitest';
 import { limits } from '../../src/saga/limits.ts';
 import { findProduct } from '../../src/shop/inventory.ts';
@@ -63,4 +64,14 @@ test('a note over the limit is refused, and one at the limit is kept', async () 
 
   await expectRefusal(settle(`${note}.`), 400, /note.*1000/);
   expect(await settle(note)).toMatchObject({ state: 'settled', decisions: [{ note }] });
+});
+
+test('a page of large sagas ends early, and its cursor leads to the rest', async () => {
+  const started = await pLimit(4).map(Array(110).fill(textOf(limits.bodyBytes)), (input) => run('listed', input));
+
+  const first = await shop.client.sagas({ name: 'listed', limit: 1000 });
+  const rest = await shop.client.sagas({ name: 'listed', limit: 1000, cursor: first.next ?? undefined });
+
+  expect(first.items.length).toBeLessThan(started.length);
+  expect([...first.items, ...rest.items].map(({ id }) => id).sort()).toEqual(started.map(({ id }) => id).sort());
 });
