@@ -56,12 +56,17 @@ export function clientInput(): FunctionInput {
   return df.input.durableClient();
 }
 
+let last: { readonly binding: string; readonly client: df.DurableClient } | undefined;
+
+/** Making a client is costly, so one is kept for as long as the host gives the same binding. */
+function clientOf(context: InvocationContext): df.DurableClient {
+  const binding = JSON.stringify(context.options.extraInputs.map((input) => context.extraInputs.get(input)));
+  if (last?.binding !== binding) last = { binding, client: df.getClient(context) };
+  return last.client;
+}
+
 export function orchestrationsOf(context: InvocationContext): Orchestrations {
-  let made: df.DurableClient | undefined;
-  const client = (): df.DurableClient => {
-    made ??= df.getClient(context);
-    return made;
-  };
+  const client = (): df.DurableClient => clientOf(context);
   return {
     start: async (instanceId, input) => void (await client().startNew(ORCHESTRATOR, { instanceId, input })),
     wake: (instanceId) => client().raiseEvent(instanceId, WAKE, {}),

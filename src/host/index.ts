@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { ClientApi } from './durable/client-api.ts';
 import { clientBinding } from './durable/client-binding.ts';
 import { serveClient } from './durable/client-routes.ts';
@@ -17,6 +18,8 @@ export interface HostOptions extends AppOptions {
 
 /** Runs a function app in this process, with no Azure service and no Core Tools. For development and tests. */
 export async function startHost({ dataDir, ...options }: HostOptions): Promise<Host> {
+  // Where memory is plentiful V8 lets the heap grow fourfold between collections, which buys no speed here.
+  setFlagsFromString('--heap-growing-percent=50');
   const unlock = lockFolder(dataDir);
   try {
     const host = await serveApp(options, async ({ app, server, url, speed, log }) => {

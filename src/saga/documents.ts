@@ -5,10 +5,12 @@ import { hasEnded, isOver, type SagaState, stateOf } from './progress/moves.ts';
 import type { Saga } from './progress/saga.ts';
 import type { Runtime } from './runtime.ts';
 import { count } from './telemetry.ts';
-import { signalChange } from './watch.ts';
+import { Watchers } from './watch.ts';
 
 /** A saga that is moving is left alone by the sweep for this many times its patience. */
 export const QUIET_FACTOR = 6;
+
+export const sagaWatchers = new Watchers<Saga>();
 
 function sagasIn({ store }: Runtime): Container {
   return store.container(containers.sagas);
@@ -56,14 +58,15 @@ export async function updateSaga(
 function nextCheck({ now, patienceMs, retentionMs }: Runtime, saga: Saga): number | undefined {
   if (saga.unseen) return now() + patienceMs;
   if (isOver(saga)) return saga.plan.choreographed ? undefined : now() + retentionMs;
-  return now() + patienceMs * QUIET_FACTOR;
+  // Rounded, so that quick steps leave the index as it is.
+  return (Math.ceil(now() / patienceMs) + QUIET_FACTOR) * patienceMs;
 }
 
 function noticeState({ log }: Runtime, saga: Saga): void {
   const state = stateOf(saga);
   log.info(`saga=${saga.plan.name} id=${saga.id} state=${state}`);
   if (hasEnded(saga)) count('saga.outcomes', { 'saga.name': saga.plan.name, 'saga.state': state });
-  signalChange(saga.id);
+  sagaWatchers.tell(saga.id, saga);
 }
 
 export interface SagaFilter {

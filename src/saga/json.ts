@@ -54,6 +54,11 @@ export function checkEnvelope(value: unknown): void {
   checkShape(value, -ENVELOPE_DEPTH, () => {});
 }
 
+/** Of something that is JSON already. */
+export function copyOf<T extends object>(value: T): T {
+  return JSON.parse(JSON.stringify(value));
+}
+
 export function byteSize(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value) ?? '');
 }

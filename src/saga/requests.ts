@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Stored } from '../store/store.ts';
 import { kindOf } from './definition/plan.ts';
-import { loadSaga } from './documents.ts';
+import { loadSaga, sagaWatchers } from './documents.ts';
 import { intervene } from './intervene.ts';
 import { byteSize } from './json.ts';
 import { limits } from './limits.ts';
@@ -9,7 +9,6 @@ import { acceptJson, Problem } from './problem.ts';
 import { hasEnded, stateOf } from './progress/moves.ts';
 import { findStep, type Saga } from './progress/saga.ts';
 import type { Runtime } from './runtime.ts';
-import { watch } from './watch.ts';
 
 /** A saga is found by its document, so one whose definition a deploy removed can still be read and cancelled. */
 async function requireSaga(runtime: Runtime, name: string, id: string): Promise<Stored<Saga>> {
@@ -24,7 +23,8 @@ export function isAtRest(saga: Saga): boolean {
 
 /** Returns as soon as the saga has ended or needs review, or else after `waitMs`. */
 export function readSaga(runtime: Runtime, name: string, id: string, waitMs = 0): Promise<Saga> {
-  return watch(id, waitMs, async () => (await requireSaga(runtime, name, id)).value, isAtRest);
+  const read = async (): Promise<Saga> => (await requireSaga(runtime, name, id)).value;
+  return sagaWatchers.watch(id, { waitMs, read, isWanted: isAtRest });
 }
 
 /** A saga that is turning back already accepts a cancel, and carries on. */

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { inspect } from 'node:util';
 import { limits } from './limits.ts';
 
@@ -14,5 +14,5 @@ export function messageOf(error: unknown): string {
 
 /** A short id that is the same whenever its parts are, and is safe in any URL, key or message id. */
 export function digest(...parts: readonly (string | number)[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 24);
+  return hash('sha256', JSON.stringify(parts)).slice(0, 24);
 }

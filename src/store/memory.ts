@@ -20,7 +20,7 @@ function createContainer(): Container {
   const documents = new Map<string, Document>();
   let version = 0;
 
-  const address = (partition: string, id: string): string => JSON.stringify([partition, id]);
+  const address = (partition: string, id: string): string => `${partition.length}:${partition}${id}`;
   const stored = <T>({ json, etag }: Document): Stored<T> => ({ value: JSON.parse(json), etag });
 
   function within({ index, above, below }: KeyRange): { key: string; document: Document }[] {

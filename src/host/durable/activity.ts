@@ -14,7 +14,11 @@ export async function runActivity(
   try {
     const activity = app.find(name, 'activityTrigger');
     if (!activity) throw new Error(`The function '${name}' doesn't exist, or is not an activity function.`);
-    const result = await app.invoke(activity, { string: asText(input) }, { instanceId: { string: instanceId } });
+    const result = await app.invoke(
+      activity,
+      { string: asText(input) },
+      { instanceId: { json: JSON.stringify(instanceId) } },
+    );
     return { EventType: EventType.TaskCompleted, TaskScheduledId: taskId, Result: toJson(result) };
   } catch (error) {
     log.error(`[${name}] ${stackOf(error)}`);

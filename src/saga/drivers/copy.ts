@@ -9,11 +9,10 @@ export function pagesOf(saga: Saga): Pages {
 
 export function changingPagesOf({ cause, resultBytes, announced, steps }: Saga): Pages {
   const pages: Record<string, string> = { head: JSON.stringify({ cause, resultBytes, announced }) };
-  for (const [index, { report, ...progress }] of steps.entries()) {
-    pages[index] = JSON.stringify({
-      ...progress,
-      report: report && { ...report, decisions: report.decisions.slice(-1) },
-    });
+  for (const [index, progress] of steps.entries()) {
+    const { report } = progress;
+    const carried = report ? { ...progress, report: { ...report, decisions: report.decisions.slice(-1) } } : progress;
+    pages[`step${index}`] = JSON.stringify(carried);
   }
   return pages;
 }
@@ -24,12 +23,12 @@ export function changedPages(before: Pages, saga: Saga): Pages {
 
 export function sagaFrom(pages: Pages): Saga | undefined {
   if (!pages.fixed) return undefined;
-  const read = <T>(key: string | number): T => JSON.parse(pages[key] ?? 'null');
+  const read = <T>(key: string): T => JSON.parse(pages[key] ?? 'null');
   const fixed = read<Saga>('fixed');
   return {
     ...fixed,
     ...read<Partial<Saga>>('head'),
-    steps: fixed.plan.steps.map((_, index) => read(index)),
+    steps: fixed.plan.steps.map((_, index) => read(`step${index}`)),
     timeline: [],
   };
 }

@@ -53,18 +53,18 @@ class Turn {
     const known = stored.value.revision === this.#task.revision ? changingPagesOf(stored.value) : {};
 
     if (isOverdue(stored.value, runtime.now())) this.#unsaved.push({ type: 'deadline-passed', at: runtime.now() });
-    // Reports that only reached the queue are filed again below, from the document this time.
-    if (this.#unsaved.length > 0)
-      stored = await this.#checkpoint(
-        stored,
-        this.#unsaved.filter(({ type }) => type !== 'filed'),
-      );
-    if (directionOf(stored.value) === 'forward' && canGroup(stored.value, this.#stillDue(stored.value))) {
+    if (this.#unsaved.length > 0) {
+      // Reports that only reached the queue are filed again below, from the document this time.
+      const facts = this.#unsaved.filter(({ type }) => type !== 'filed');
+      stored = await this.#checkpoint(stored, facts);
+    }
+    let moves = this.#stillDue(stored.value);
+    if (canGroup(stored.value, moves) && directionOf(stored.value) === 'forward') {
       this.#unsaved.push({ type: 'group-began', at: runtime.now() });
       stored = await this.#checkpoint(stored);
+      moves = this.#stillDue(stored.value);
     }
 
-    const moves = this.#stillDue(stored.value);
     this.#unsaved = await (canGroup(stored.value, moves) ? makeGroupedMoves : makeMoves)(runtime, stored.value, moves);
     this.#unmade = [];
     let saga = await this.#save(stored);

@@ -8,10 +8,9 @@ import { Problem } from '../problem.ts';
 import { findStep } from '../progress/saga.ts';
 import type { Runtime } from '../runtime.ts';
 import { stepStatusesOf } from '../status.ts';
-import { watch } from '../watch.ts';
 import { collectReport, readReport } from './collect.ts';
 import { type ReportDetail, reportOf } from './report.ts';
-import { loadReport, type Shelved, shelve } from './shelf.ts';
+import { loadReport, reportWatchers, type Shelved, shelve } from './shelf.ts';
 
 /** A queue that is down must not hold up a page that the store can serve. */
 const PEEK_MS = 1000;
@@ -50,7 +49,7 @@ export function readReportDetail(runtime: Runtime, id: string, waitMs = 0): Prom
       if (!queued) throw error;
       return { ...queued.value.report, steps: [] };
     });
-  return watch(id, waitMs, read, ({ state }) => state !== 'retrying');
+  return reportWatchers.watch(id, { waitMs, read, isWanted: ({ state }) => state !== 'retrying' });
 }
 
 async function currentDetail(runtime: Runtime, id: string): Promise<ReportDetail> {

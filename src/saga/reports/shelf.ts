@@ -1,8 +1,8 @@
 import type { Container, Store, Stored } from '../../store/store.ts';
 import { containers } from '../names.ts';
 import { keyOf } from '../paging.ts';
-import { signalChange } from '../watch.ts';
-import type { Report } from './report.ts';
+import { Watchers } from '../watch.ts';
+import type { Report, ReportDetail } from './report.ts';
 
 /** A document of the `reports` container. */
 export interface Shelved {
@@ -12,6 +12,8 @@ export interface Shelved {
   /** The queue was down when the report was opened, so the sweep has yet to send it. */
   readonly unsent?: boolean | undefined;
 }
+
+export const reportWatchers = new Watchers<ReportDetail>();
 
 export function reportsIn(store: Store): Container {
   return store.container(containers.reports);
@@ -43,6 +45,6 @@ export async function saveReport(store: Store, shelved: Shelved, etag: string | 
     ...(shelved.unsent && { unsent: key() }),
   };
   const saved = await reportsIn(store).commit(id, [{ id, value: shelved, etag, keys }]);
-  if (saved) signalChange(id);
+  if (saved) reportWatchers.tell(id);
   return saved;
 }

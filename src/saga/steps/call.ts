@@ -3,6 +3,7 @@ import type { Catalog } from '../definition/catalog.ts';
 import type { View } from '../definition/definition.ts';
 import { policyOf } from '../definition/plan.ts';
 import { isRefusal, type Refusal } from '../definition/refusal.ts';
+import { copyOf } from '../json.ts';
 import { limits } from '../limits.ts';
 import { ID_PATTERN } from '../names.ts';
 import { AttemptId } from '../progress/facts.ts';
@@ -34,7 +35,7 @@ export async function callOf(catalog: Catalog, saga: Saga, step: SagaStep, id: A
   const { plan } = saga;
   const { planned, progress } = step;
   // A copy, so that no step can change what is stored or what another step sees.
-  const { result, cause, ...outermost } = structuredClone({
+  const { result, cause, ...outermost } = copyOf({
     input: saga.input,
     results: resultsBefore(catalog, saga, step),
     result: progress.result,
@@ -42,6 +43,7 @@ export async function callOf(catalog: Catalog, saga: Saga, step: SagaStep, id: A
   });
   const view = (await catalog.codeOf(plan.name, planned.name)?.enter?.(outermost)) ?? outermost;
   if (isRefusal(view)) return view;
+  const runIdempotencyKey = digest(plan.name, saga.id, planned.name, 'run');
   return {
     sagaName: plan.name,
     sagaId: saga.id,
@@ -50,8 +52,8 @@ export async function callOf(catalog: Catalog, saga: Saga, step: SagaStep, id: A
     attempt: id.attempt,
     round: progress.report?.round ?? 0,
     timeoutMs: policyOf(plan, planned, id.action).timeout,
-    idempotencyKey: digest(plan.name, saga.id, planned.name, id.action),
-    runIdempotencyKey: digest(plan.name, saga.id, planned.name, 'run'),
+    idempotencyKey: id.action === 'run' ? runIdempotencyKey : digest(runIdempotencyKey, id.action),
+    runIdempotencyKey,
     ...view,
     ...(id.action === 'compensate' && { result, cause }),
     trace: saga.trace,

@@ -1,4 +1,5 @@
 import { isRefusal } from '../definition/refusal.ts';
+import { copyOf } from '../json.ts';
 import { apply } from '../progress/apply.ts';
 import type { AttemptId, Outcome, RunFact } from '../progress/facts.ts';
 import { isPastPivot, type Move, nextMoves } from '../progress/moves.ts';
@@ -48,7 +49,7 @@ export function canGroup(saga: Saga, moves: readonly Move[]): boolean {
 
 /** Makes move after move with no checkpoint, until one doesn't succeed or the saga changes direction. */
 export async function makeGroupedMoves(runtime: Runtime, checkpoint: Saga, first: readonly Move[]): Promise<RunFact[]> {
-  const saga = structuredClone(checkpoint);
+  const saga = copyOf(checkpoint);
   const until = runtime.now() + GROUP_MS;
   const facts: RunFact[] = [];
   for (let moves = first; canGroup(saga, moves) && runtime.now() < until; ) {
