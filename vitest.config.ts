@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -5,7 +6,9 @@ export default defineConfig({
     include: ['test/**/*.test.ts', 'examples/**/*.test.ts'],
     // These need more than Node, and have commands of their own.
     exclude: ['test/console/**', 'test/infra/**', '**/node_modules/**'],
-    testTimeout: 60_000,
+    // Most files wait on an app in a process of its own, so even two cores have room for three.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
+    testTimeout: 120_000,
     hookTimeout: 120_000,
   },
 });

@@ -49,7 +49,7 @@ async function costsOf(app: App): Promise<Figures> {
     storageRequests,
   };
   for (const [container, kinds] of Object.entries(app.cosmos?.counts() ?? {})) {
-    for (const [kind, count] of Object.entries(kinds)) {
+    for (const [kind, count] of Object.entries(kinds).filter(([kind]) => kind !== 'metadata')) {
       const name = `${['sagas', 'reports'].includes(container) ? 'library' : 'shop'}${['read', 'query'].includes(kind) ? 'Reads' : 'Writes'}`;
       figures[name] = (figures[name] ?? 0) + count;
     }

@@ -4,7 +4,7 @@ import { buildBridge } from '../test/engine/build-bridge.ts';
 import { besidePeers } from './embedded.ts';
 import { onEngine } from './engine.ts';
 import { install } from './install.ts';
-import { interfaces } from './interfaces.ts';
+import { entryPoint, interfaces } from './interfaces.ts';
 import { type Figures, rounded } from './load.ts';
 
 const PARTS = ['engine', 'embedded', 'interfaces'];
@@ -48,6 +48,7 @@ const { parts, runs, only } = options;
 const engine: Table = parts.includes('engine') ? await onEngine(runs, options.sagas, only) : {};
 const embedded: Table = parts.includes('embedded') ? await besidePeers(runs, options.seconds, only) : {};
 const others: Table = parts.includes('interfaces') ? await interfaces() : {};
+const loadMs: Figures = parts.includes('interfaces') ? await entryPoint() : {};
 
 function ratio(table: Table, ours: string, theirs: string, figure = 'perSecond'): number {
   return (table[ours]?.[figure] ?? Number.NaN) / (table[theirs]?.[figure] ?? Number.NaN);
@@ -63,5 +64,7 @@ const ratios = rounded({
   embeddedMemoryVsRestate: ratio(embedded, 'noop4 grouped', 'Restate', 'memoryMiB'),
 });
 
-if (options.json) console.log(JSON.stringify({ ratios, engine, embedded, interfaces: others }));
-else for (const table of [engine, embedded, others, ratios]) if (Object.keys(table).length > 0) console.table(table);
+if (options.json) console.log(JSON.stringify({ ratios, engine, embedded, interfaces: others, loadMs }));
+else
+  for (const table of [engine, embedded, others, loadMs, ratios])
+    if (Object.keys(table).length > 0) console.table(table);

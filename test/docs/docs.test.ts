@@ -1,0 +1,54 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { settingNames } from '../../src/functions/settings.ts';
+import { compile } from '../support/compile.ts';
+
+const pages = ['README.md', ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? [`docs/${name}`] : []))];
+const read = (page) => readFileSync(page, 'utf8');
+
+test("the manual's TypeScript compiles against the package", () => {
+  // Inside the package, so that it imports itself by name.
+  const folder = 'test/docs/.blocks';
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  const blocks = pages.flatMap((page) =>
+    [...read(page).matchAll(/^```ts\n(.*?)^```/gms)].map(([, code], index) => [
+      `${page.replace(/\W/g, '-')}-${index}.ts`,
+      code,
+    ]),
+  );
+  for (const [name, code] of blocks) writeFileSync(join(folder, name), code);
+  const compilerOptions = { noEmit: true, rootDir: '../../..', declaration: false };
+  writeFileSync(
+    join(folder, 'tsconfig.json'),
+    JSON.stringify({ extends: '../../../tsconfig.json', compilerOptions, include: ['*.ts'] }),
+  );
+
+  expect(blocks.length).toBeGreaterThan(3);
+  expect(compile(folder)).toEqual({ status: 0, output: '' });
+});
+
+test.each(pages)('the links in %s lead somewhere', (page) => {
+  const anchorsOf = (file) =>
+    [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(([, path, anchor]) => {
+    const file = path ? join(dirname(page), path) : page;
+    return !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));
+  });
+
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test("every setting that a user sets is in the settings' page", () => {
+  const missing = settingNames.filter(
+    (name) => !name.startsWith('WEBSITE_') && !read('docs/settings.md').includes(name),
+  );
+
+  expect(missing).toEqual([]);
+});
