@@ -9,7 +9,10 @@ export interface Service {
   /** Marks a run or a compensation as this service's. */
   action<Context, Returned>(handler: (context: Context) => Returned): (context: Context) => Returned;
   read<T>(store: Store, partition: string, id: string): Promise<T | undefined>;
-  /** Changes a partition from outside any saga. `change` is called again when it loses a race. */
+  /**
+   * Changes a partition from outside any saga, and so with no barrier. `change` is called again after a lost race or a
+   * lost reply: it should set values, not add to them.
+   */
   update<T>(store: Store, partition: string, change: (transaction: Transaction) => T): Promise<Awaited<T>>;
 }
 
