@@ -32,6 +32,7 @@ export async function interfaces(): Promise<Record<string, Figures>> {
       [ended, open] = [sagas, reports];
       const figures = { memoryMiB: processes.memoryMiB(), ...(await timeInterfaces(api, browser)) };
       table[`${sagas} sagas, ${reports} open reports`] = rounded(figures);
+      console.error(`${sagas} sagas: ${JSON.stringify(rounded(figures))}`);
     }
     return table;
   } finally {
